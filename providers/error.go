@@ -27,6 +27,8 @@ type Error struct {
 	Route  string // as Route.String gives it
 	Status int    // the HTTP status, or the code of an error inside a stream
 	Reason string // one bounded line, in the endpoint's words where it gave any
+	// Detail is all the words of the failure's body, for matching and not for showing.
+	Detail string
 	// RetryAt is when the endpoint said to come back, if it did.
 	RetryAt time.Time
 	// Window is the real window in tokens, when an Overflow revealed it.

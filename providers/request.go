@@ -3,6 +3,7 @@ package providers
 import (
 	"context"
 	"encoding/json"
+	"net/http"
 	"time"
 )
 
@@ -83,6 +84,8 @@ type Reply struct {
 	Finish  Finish
 	Usage   Usage
 	Model   string // the model that was asked, which may be a fallback
+	// Header is the response's, for the quota that it reports.
+	Header http.Header
 }
 
 // Usage is what an endpoint reported. Zero counts mean that it did not say.

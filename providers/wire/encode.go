@@ -1,0 +1,193 @@
+package wire
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/base32"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"kicode/providers"
+)
+
+// Body is a request's JSON in pieces, so that cached messages are sent without being copied.
+type Body [][]byte
+
+var comma, closeList = []byte(","), []byte("]}")
+
+// NewBody starts an object that has the fields of head and ends with the named list.
+func NewBody(head any, list string, items int) Body {
+	start := bytes.TrimSuffix(JSON(head), []byte("}"))
+	return append(make(Body, 0, 2*items+4), append(start, `,"`+list+`":[`...))
+}
+
+// Add appends an item, unless it is empty, to the open list. An item that ends in "[" opens a list of its own.
+func (b *Body) Add(item []byte) {
+	if len(item) == 0 {
+		return
+	}
+	if last := (*b)[len(*b)-1]; last[len(last)-1] != '[' {
+		*b = append(*b, comma)
+	}
+	*b = append(*b, item)
+}
+
+// Close ends the open list and the object around it.
+func (b *Body) Close() { *b = append(*b, closeList) }
+
+// JSON encodes values, with commas between them and no HTML escapes.
+func JSON[T any](values ...T) []byte {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	for _, value := range values {
+		// Only malformed raw JSON can fail. The endpoint's refusal will say where it is.
+		if encoder.Encode(value) != nil {
+			out.WriteString("null\n")
+		}
+		out.Bytes()[out.Len()-1] = ','
+	}
+	return bytes.TrimSuffix(out.Bytes(), comma)
+}
+
+// sweepEvery is how many requests an encoding outlives its message's last use by, at least.
+const sweepEvery = 16
+
+// Cache keeps each message's encoding, so that a request costs no more than
+// sending it. The zero value is empty, and it is safe for concurrent use.
+type Cache[T any] struct {
+	mu       sync.Mutex
+	entries  map[*providers.Message]*cached[T]
+	requests int
+}
+
+type cached[T any] struct {
+	value T
+	used  int
+}
+
+// Encode returns the encodings of messages, calling encode for those it has not seen lately.
+func (c *Cache[T]) Encode(messages []*providers.Message, encode func(*providers.Message) T) []T {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.entries == nil {
+		c.entries = map[*providers.Message]*cached[T]{}
+	}
+	c.requests++
+	values := make([]T, len(messages))
+	for i, message := range messages {
+		entry := c.entries[message]
+		if entry == nil {
+			entry = &cached[T]{value: encode(message)}
+			c.entries[message] = entry
+		}
+		entry.used, values[i] = c.requests, entry.value
+	}
+	if c.requests%sweepEvery == 0 {
+		for message, entry := range c.entries {
+			if entry.used <= c.requests-sweepEvery {
+				delete(c.entries, message)
+			}
+		}
+	}
+	return values
+}
+
+var carryOn = &providers.Message{Role: providers.User, Text: "Continue."}
+
+// History returns messages as every API accepts them: with no blank reply, and
+// neither starting nor ending with the assistant.
+func History(messages []*providers.Message) []*providers.Message {
+	kept := make([]*providers.Message, 0, len(messages)+2)
+	for _, message := range messages {
+		if message.Role == providers.Assistant {
+			if len(message.Calls) == 0 && strings.TrimSpace(message.Text) == "" {
+				continue
+			}
+			if len(kept) == 0 {
+				kept = append(kept, carryOn)
+			}
+		}
+		kept = append(kept, message)
+	}
+	if len(kept) == 0 || kept[len(kept)-1].Role == providers.Assistant {
+		kept = append(kept, carryOn)
+	}
+	return kept
+}
+
+// Content returns a user or tool message's text, which is never blank, and the
+// media that can be sent. Other media becomes a label in the text.
+func (o Options) Content(message *providers.Message, audio ...string) (string, []providers.Media) {
+	text := message.Text
+	var sent []providers.Media
+	for _, media := range message.Media {
+		image := slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, media.Type)
+		if len(media.Data) > 0 && (image && !o.Has(NoImages) || slices.Contains(audio, media.Type) && !o.Has(NoAudio)) {
+			sent = append(sent, media)
+			continue
+		}
+		if text != "" {
+			text += "\n"
+		}
+		text += fmt.Sprintf("[%s (%s) is left out: this model cannot take it]", cmp.Or(media.Name, "attachment"), media.Type)
+	}
+	switch {
+	case strings.TrimSpace(text) != "":
+	case len(sent) > 0:
+		text = "(attached)"
+	default:
+		text = "(empty)"
+	}
+	return text, sent
+}
+
+// ToolMediaIntro opens the user message that carries a tool's media, in formats whose results hold text only.
+const ToolMediaIntro = "Attached by the tool call above:"
+
+// DataURL returns media as a data: URL.
+func DataURL(media providers.Media) string {
+	return "data:" + media.Type + ";base64," + base64.StdEncoding.EncodeToString(media.Data)
+}
+
+// Schema returns a tool's schema, or that of a tool without arguments.
+func Schema(tool providers.ToolSpec) json.RawMessage {
+	if !Present(tool.Schema) {
+		return json.RawMessage(`{"type":"object","properties":{}}`)
+	}
+	return tool.Schema
+}
+
+const maxIdentifier = 64
+
+func identifierRune(r rune) rune {
+	if r == '-' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' {
+		return r
+	}
+	return '_'
+}
+
+// Name returns a called tool's name as strict APIs accept it, since a model may have invented any.
+func Name(name string) string {
+	name = cmp.Or(strings.Map(identifierRune, name), "unknown")
+	return name[:min(len(name), maxIdentifier)]
+}
+
+// SafeID returns a call's id, or a stand-in if a strict API would refuse it.
+func SafeID(id string) string {
+	if Name(id) == id {
+		return id
+	}
+	return ShortID(id)
+}
+
+// ShortID maps a call's id to nine letters and digits, the same ones each time.
+func ShortID(id string) string {
+	sum := sha256.Sum256([]byte(id))
+	return base32.StdEncoding.EncodeToString(sum[:])[:9]
+}

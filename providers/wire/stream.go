@@ -1,0 +1,151 @@
+package wire
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+	"unicode"
+
+	sse "github.com/tmaxmax/go-sse"
+
+	"kicode/providers"
+)
+
+// ErrNoReply is a Decoder's answer to JSON that is neither a reply nor a failure.
+var ErrNoReply = errors.New("no reply in the body")
+
+// read goes by the body's first character, since content types are often wrong.
+func read(response *http.Response, watch *watchdog, draft *Draft, decoder Decoder) error {
+	body := bufio.NewReader(&lineReader{response.Body, watch})
+	first := ' '
+	for unicode.IsSpace(first) || first == '\uFEFF' {
+		var err error
+		if first, _, err = body.ReadRune(); err != nil {
+			return err
+		}
+	}
+	_ = body.UnreadRune() // cannot fail after ReadRune
+	if !strings.ContainsRune("{[<", first) {
+		start, _ := body.Peek(min(body.Buffered(), maxReason))
+		start = bytes.Clone(start)
+		err := readEvents(body, watch, draft, decoder)
+		if errors.Is(err, ErrNoReply) {
+			if strings.Contains(response.Header.Get("Content-Type"), "event-stream") {
+				return io.ErrUnexpectedEOF
+			}
+			return notTheAPI(start)
+		}
+		return err
+	}
+	data, err := readAll(body)
+	switch {
+	case err != nil:
+		return err
+	case !json.Valid(data):
+		return notTheAPI(data)
+	}
+	if err = decoder.Whole(data); errors.Is(err, ErrNoReply) {
+		if parseComplaint(data).reason != "" {
+			return Failure(data)
+		}
+		return notTheAPI(data)
+	}
+	draft.Finish = cmp.Or(draft.Finish, providers.Finished)
+	return err
+}
+
+func readEvents(body io.Reader, watch *watchdog, draft *Draft, decoder Decoder) error {
+	ended := ErrNoReply
+	// Some servers close without the blank line that completes their last event.
+	body = io.MultiReader(body, strings.NewReader("\n\n"))
+	for event, err := range sse.Read(body, &sse.ReadConfig{MaxEventSize: maxBody}) {
+		if errors.Is(err, bufio.ErrTooLong) {
+			return tooLarge()
+		}
+		if err != nil {
+			ended = err
+			break
+		}
+		ended = io.ErrUnexpectedEOF
+		data := strings.TrimSpace(event.Data)
+		last := data == "[DONE]"
+		switch {
+		case event.Type == "error":
+			return Failure([]byte(data))
+		case strings.HasPrefix(data, "{"): // anything else is a keep-alive
+			if last, err = decoder.Event([]byte(data)); err != nil {
+				return err
+			}
+			if draft.size > maxBody {
+				return tooLarge()
+			}
+			if draft.Finish != "" {
+				watch.finish()
+			}
+		}
+		if last {
+			draft.Finish = cmp.Or(draft.Finish, providers.Finished)
+			break
+		}
+	}
+	if draft.Finish != "" {
+		return nil
+	}
+	return ended
+}
+
+// lineReader feeds the watchdog, and reads on to the end of a line: the event
+// parser scans its whole buffer after each read, so a long line in small
+// packets would take quadratic time.
+type lineReader struct {
+	body  io.Reader
+	watch *watchdog
+}
+
+func (r *lineReader) Read(p []byte) (int, error) {
+	total := 0
+	for {
+		n, err := r.body.Read(p[total:])
+		r.watch.heard()
+		total += n
+		if err != nil || total == len(p) || bytes.ContainsAny(p[total-n:total], "\r\n") {
+			return total, err
+		}
+	}
+}
+
+// Decode parses an endpoint's JSON. A field of an unexpected type is left
+// empty, since endpoints differ most in the fields that matter least.
+func Decode(data []byte, into any) error {
+	if _, broken := errors.AsType[*json.SyntaxError](json.Unmarshal(data, into)); broken {
+		return &providers.Error{Kind: providers.Unreachable, Reason: "the stream broke in the middle of an event"}
+	}
+	return nil
+}
+
+// Present reports whether a JSON value says anything: it is not missing, null, false or empty.
+func Present(value json.RawMessage) bool {
+	switch string(value) {
+	case "", "null", "false", `""`, "{}", "[]":
+		return false
+	}
+	return true
+}
+
+// Failure is the error that an endpoint described inside a successful response.
+func Failure(body []byte) error { return classify(0, nil, body, time.Now()) }
+
+// Cost reads the dollars that a gateway reports beside its usage, if it does.
+func Cost(value json.RawMessage) *float64 {
+	var dollars float64
+	if !Present(value) || json.Unmarshal(value, &dollars) != nil || dollars < 0 {
+		return nil
+	}
+	return &dollars
+}
