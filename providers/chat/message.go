@@ -20,11 +20,6 @@ const (
 // skipSignature is Google's documented stand-in for a call that another model made.
 const skipSignature = `{"google":{"thought_signature":"skip_thought_signature_validator"}}`
 
-type encoded struct {
-	message []byte
-	media   []byte // a user message for a tool's media, since a result holds text only
-}
-
 type message struct {
 	Role             providers.Role  `json:"role"`
 	CallID           string          `json:"tool_call_id,omitempty"`
@@ -64,17 +59,17 @@ type sentCall struct {
 	Extra json.RawMessage `json:"extra_content,omitempty"`
 }
 
-func (f *format) encode(m *providers.Message, mark bool) encoded {
+func (f *format) encode(m *providers.Message, mark bool) wire.Encoded {
 	if m.Role == providers.Assistant {
-		return encoded{message: wire.JSON(f.assistant(m))}
+		return wire.Encoded{Message: wire.JSON(f.assistant(m))}
 	}
 	text, media := f.opts.Content(m, "audio/wav", "audio/wave", "audio/x-wav", "audio/mpeg", "audio/mp3")
 	if m.Role == providers.User {
-		return encoded{message: wire.JSON(message{Role: m.Role, Content: f.content(text, media, mark)})}
+		return wire.Encoded{Message: wire.JSON(message{Role: m.Role, Content: f.content(text, media, mark)})}
 	}
-	out := encoded{message: wire.JSON(message{Role: m.Role, CallID: f.id(m.CallID), Content: f.content(text, nil, mark)})}
+	out := wire.Encoded{Message: wire.JSON(message{Role: m.Role, CallID: f.id(m.CallID), Content: f.content(text, nil, mark)})}
 	if len(media) > 0 {
-		out.media = wire.JSON(message{Role: providers.User, Content: f.content(wire.ToolMediaIntro, media, false)})
+		out.Media = wire.JSON(message{Role: providers.User, Content: f.content(wire.ToolMediaIntro, media, false)})
 	}
 	return out
 }

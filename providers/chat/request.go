@@ -5,17 +5,21 @@ import (
 	"encoding/json"
 
 	"kicode/providers"
+	"kicode/providers/responses"
 	"kicode/providers/wire"
 )
 
 type format struct {
 	route providers.Route
 	opts  wire.Options
-	cache wire.Cache[encoded]
+	cache wire.Cache[wire.Encoded]
 }
 
 // New returns the route as a Model.
 func New(route providers.Route, opts wire.Options) providers.Model {
+	if opts.Has(wire.UseResponses) {
+		return responses.New(route, opts)
+	}
 	opts.CacheMarks = opts.CacheMarks && !opts.Has(wire.NoCacheHints)
 	return wire.NewModel(route, opts, "chat/completions", &format{route: route, opts: opts})
 }
@@ -63,7 +67,7 @@ func (f *format) head(req providers.Request) head {
 
 func (f *format) Encode(req providers.Request) wire.Body {
 	history := wire.History(req.Messages)
-	messages := f.cache.Encode(history, func(m *providers.Message) encoded { return f.encode(m, false) })
+	messages := f.cache.Encode(history, func(m *providers.Message) wire.Encoded { return f.encode(m, false) })
 	if last := len(history) - 1; f.opts.CacheMarks {
 		messages[last] = f.encode(history[last], true)
 	}
@@ -75,19 +79,8 @@ func (f *format) Encode(req providers.Request) wire.Body {
 		}
 		out.add(role, wire.JSON(message{Role: role, Content: f.content(req.System, nil, true)}))
 	}
-	var media [][]byte
-	for i, m := range messages {
-		out.add(history[i].Role, m.message)
-		if m.media != nil {
-			media = append(media, m.media)
-		}
-		// Nothing may come between the results of one reply's calls.
-		if i+1 == len(history) || history[i+1].Role != providers.Tool {
-			for _, attached := range media {
-				out.add(providers.User, attached)
-			}
-			media = nil
-		}
+	for role, message := range wire.InOrder(history, messages) {
+		out.add(role, message)
 	}
 	out.body.Close()
 	return out.body

@@ -8,6 +8,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"sync"
@@ -149,6 +150,33 @@ func (o Options) Content(message *providers.Message, audio ...string) (string, [
 
 // ToolMediaIntro opens the user message that carries a tool's media, in formats whose results hold text only.
 const ToolMediaIntro = "Attached by the tool call above:"
+
+// Encoded is a message in such a format.
+type Encoded struct {
+	Message []byte
+	Media   []byte // the user message with a tool's media, if it has any
+}
+
+// InOrder yields each message with its role. A tool's media waits for the last
+// result of its reply, since nothing may come between those.
+func InOrder(history []*providers.Message, messages []Encoded) iter.Seq2[providers.Role, []byte] {
+	return func(yield func(providers.Role, []byte) bool) {
+		first := 0 // of the messages whose media is waiting
+		for i, message := range messages {
+			if !yield(history[i].Role, message.Message) {
+				return
+			}
+			if i+1 < len(history) && history[i+1].Role == providers.Tool {
+				continue
+			}
+			for ; first <= i; first++ {
+				if media := messages[first].Media; media != nil && !yield(providers.User, media) {
+					return
+				}
+			}
+		}
+	}
+}
 
 // DataURL returns media as a data: URL.
 func DataURL(media providers.Media) string {
