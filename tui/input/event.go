@@ -9,7 +9,8 @@ type Key struct {
 	// Name is the key with its modifiers, in the order ctrl, alt, shift, super:
 	// "a", "A", "space", "enter", "ctrl+c", "alt+left", "shift+tab", "super+b".
 	// Other named keys are esc, backspace, delete, insert, up, down, right,
-	// home, end, pgup, pgdown and f1 to f12.
+	// home, end, pgup, pgdown and f1 to f12. Name is empty for text that came
+	// faster than anyone types, which must not trigger a binding or an answer.
 	Name string
 	// Text is what the key types; empty for a key that types nothing.
 	Text string
