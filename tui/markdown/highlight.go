@@ -1,0 +1,122 @@
+package markdown
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/alecthomas/chroma/v3"
+	"github.com/alecthomas/chroma/v3/lexers"
+
+	"kicode/tui/text"
+)
+
+// maxHighlight is the most code that is coloured at once. Lexers are slow on minified text.
+const maxHighlight = 64 << 10
+
+// Job is code that waits for its colours. Lexing takes milliseconds, so it is run off the key path.
+type Job struct {
+	listing  *listing
+	language string
+	lines    []text.Line
+}
+
+// Highlighted is the outcome of a Job.
+type Highlighted struct {
+	listing *listing
+	lines   []text.Line
+}
+
+// Unhighlighted returns a Job for each piece of code among the given rows that needs one.
+func (d *Doc) Unhighlighted(width, from, to int) []Job {
+	var jobs []Job
+	d.visit(width, from, to, func(b *block, _, _ int) {
+		l := b.listing
+		if l != nil && l.original != nil {
+			l = l.original
+		}
+		if l == nil || l.code == nil || l.code.Language == "" || l.awaited || l.coloured == len(l.lines) {
+			return
+		}
+		// A listing that exists only in the trial of the last line is about to be made again.
+		if b.listing.original == nil && b == d.blocks[len(d.blocks)-1] && d.scanned < d.source.Len() {
+			return
+		}
+		l.awaited = true
+		jobs = append(jobs, Job{listing: l, language: l.code.Language, lines: slices.Clone(l.lines)})
+	})
+	return jobs
+}
+
+// Run colours the code. It may be called on any goroutine.
+func (j Job) Run() Highlighted {
+	plain := make([]string, len(j.lines))
+	for i, line := range j.lines {
+		plain[i] = line.String()
+	}
+	lines := colour(j.language, strings.Join(plain, "\n")+"\n")
+	// Heights are already fixed, so a lexer that changed the text is not believed.
+	if !slices.EqualFunc(lines, plain, func(line text.Line, want string) bool { return line.String() == want }) {
+		lines = j.lines
+	}
+	return Highlighted{listing: j.listing, lines: lines}
+}
+
+// Apply takes the colours of a Job that this Doc handed out.
+func (d *Doc) Apply(done Highlighted) {
+	l := done.listing
+	l.coloured, l.awaited = copy(l.lines, done.lines), false
+	d.fresh = false
+}
+
+func colour(language, code string) []text.Line {
+	lexer := lexers.Get(language)
+	if lexer == nil || len(code) > maxHighlight {
+		return nil
+	}
+	tokens, err := lexer.Tokenise(nil, code)
+	if err != nil {
+		return nil
+	}
+	var lines []text.Line
+	var line text.Line
+	for token := range tokens {
+		style := text.Style{FG: slotOf(token.Type)}
+		for piece := range strings.Lines(token.Value) {
+			words, ended := strings.CutSuffix(piece, "\n")
+			// Blanks join the span before them, which saves a colour change on the wire.
+			if last := len(line) - 1; last >= 0 && (line[last].Style == style || strings.TrimSpace(words) == "") {
+				line[last].Text += words
+			} else {
+				line = append(line, text.Span{Text: words, Style: style})
+			}
+			if ended {
+				lines, line = append(lines, line), nil
+			}
+		}
+	}
+	return lines
+}
+
+func slotOf(token chroma.TokenType) text.Color {
+	switch {
+	case token == chroma.KeywordType, token == chroma.NameClass, token == chroma.NameAttribute:
+		return text.Type
+	case token.InCategory(chroma.Keyword), token == chroma.NameTag, token == chroma.OperatorWord:
+		return text.Keyword
+	case token.InSubCategory(chroma.LiteralString):
+		return text.String
+	case token.InSubCategory(chroma.LiteralNumber), token == chroma.NameConstant:
+		return text.Number
+	case token.InCategory(chroma.Comment):
+		return text.Comment
+	case token == chroma.NameFunction, token == chroma.NameBuiltin, token == chroma.NameDecorator:
+		return text.Function
+	case token == chroma.GenericInserted:
+		return text.Success
+	case token == chroma.GenericDeleted:
+		return text.Danger
+	case token == chroma.GenericHeading, token == chroma.GenericSubheading:
+		return text.Info
+	}
+	return text.Default
+}

@@ -1,0 +1,124 @@
+package markdown
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/yuin/goldmark/v2/ast"
+	gfm "github.com/yuin/goldmark/v2/extension/ast"
+
+	"kicode/tui/text"
+)
+
+const (
+	columnGap = " │ "
+	minColumn = 6
+)
+
+type cell struct {
+	lines []text.Line
+	align gfm.Alignment
+}
+
+// table lays out columns, wrapping the widest until they fit. Where even that fails, each row becomes a list.
+func (r *renderer) table(table *gfm.Table, width int, style text.Style) []Row {
+	grid := r.cells(nil, table, style)
+	widths := make([]int, len(grid[0]))
+	for _, cells := range grid {
+		for i, c := range cells {
+			for _, line := range c.lines {
+				widths[i] = max(widths[i], line.Width(), 1)
+			}
+		}
+	}
+	over := text.Width(columnGap)*(len(widths)-1) - width
+	for _, w := range widths {
+		over += w
+	}
+	for ; over > 0; over-- {
+		widest := slices.Index(widths, slices.Max(widths))
+		if widths[widest] <= minColumn {
+			return records(grid, width)
+		}
+		widths[widest]--
+	}
+
+	rules := make([]string, len(widths))
+	for i, w := range widths {
+		rules[i] = strings.Repeat("─", w)
+	}
+	rows := append(tableRow(grid[0], widths), Row{Line: text.Line{border(strings.Join(rules, "─┼─"))}})
+	for _, cells := range grid[1:] {
+		rows = append(rows, tableRow(cells, widths)...)
+	}
+	return rows
+}
+
+// cells adds the rows under parent to grid, the header first.
+func (r *renderer) cells(grid [][]cell, parent ast.Node, style text.Style) [][]cell {
+	if _, header := parent.(*gfm.TableHeader); header {
+		style.Attr |= text.Bold
+	}
+	var row []cell
+	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
+		if c, ok := node.(*gfm.TableCell); ok {
+			row = append(row, cell{r.inlines([]text.Line{nil}, c, style), c.Alignment})
+		} else {
+			grid = r.cells(grid, node, style)
+		}
+	}
+	if row != nil {
+		grid = append(grid, row)
+	}
+	return grid
+}
+
+func tableRow(cells []cell, widths []int) []Row {
+	columns, height := make([][]Row, len(cells)), 1
+	for i, c := range cells {
+		columns[i] = wrap(c.lines, widths[i])
+		height = max(height, len(columns[i]))
+	}
+	rows := make([]Row, height)
+	for y := range rows {
+		var line text.Line
+		for i, column := range columns {
+			var words text.Line
+			if y < len(column) {
+				words = column[y].Line
+			}
+			if i > 0 {
+				line = append(line, border(columnGap))
+			}
+			line = append(line, aligned(words, widths[i], cells[i].align)...)
+		}
+		rows[y].Line = line
+	}
+	return rows
+}
+
+func aligned(words text.Line, width int, align gfm.Alignment) text.Line {
+	before := 0
+	switch spare := max(width-words.Width(), 0); align {
+	case gfm.AlignRight:
+		before = spare
+	case gfm.AlignCenter:
+		before = spare / 2
+	}
+	return append(text.Line{{Text: strings.Repeat(" ", before)}}, words...).Pad(width, text.Style{})
+}
+
+// records shows each row as lines of "header: value".
+func records(grid [][]cell, width int) []Row {
+	var rows []Row
+	for n, cells := range grid[1:] {
+		if n > 0 {
+			rows = append(rows, Row{})
+		}
+		for i, c := range cells {
+			c.lines[0] = slices.Concat(grid[0][i].lines[0], text.Line{{Text: ": "}}, c.lines[0])
+			rows = append(rows, wrap(c.lines, width)...)
+		}
+	}
+	return rows
+}
