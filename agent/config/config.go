@@ -30,6 +30,11 @@ type Config struct {
 	Warnings []string
 	// Untrusted is set when the project's file has keys that wait for the user's trust.
 	Untrusted *Untrusted
+
+	flags Flags
+	// unusable is a mistake in the choice of endpoint. Going on without that
+	// choice would send the conversation somewhere else.
+	unusable error
 }
 
 // Provider is a declared endpoint.
