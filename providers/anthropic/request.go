@@ -2,7 +2,10 @@
 package anthropic
 
 import (
+	"cmp"
 	"encoding/json"
+	"maps"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -16,6 +19,7 @@ const (
 	minBudget     = 1024
 	// thinkingField marks a Reasoning whose Blocks are this format's.
 	thinkingField = "thinking_blocks"
+	bindingBeta   = "thinking-binding-controls-2026-08-01"
 	ephemeral     = `{"type":"ephemeral"}`
 )
 
@@ -28,6 +32,15 @@ type format struct {
 // New returns the route as a Model.
 func New(route providers.Route, opts wire.Options) providers.Model {
 	route.API = providers.Anthropic // decides how the key is sent
+	if service := opts.Header; opts.Has(wire.DropStale) {
+		opts.Header = func(req providers.Request) http.Header {
+			header := http.Header{"Anthropic-Beta": {bindingBeta}}
+			if service != nil {
+				maps.Copy(header, service(req))
+			}
+			return header
+		}
+	}
 	return wire.NewModel(route, opts, "messages", &format{route: route, opts: opts})
 }
 
@@ -45,9 +58,10 @@ type head struct {
 }
 
 type thinking struct {
-	Type    string `json:"type"`
-	Display string `json:"display,omitempty"`
-	Budget  int    `json:"budget_tokens,omitempty"`
+	Type    string          `json:"type"`
+	Display string          `json:"display,omitempty"`
+	Budget  int             `json:"budget_tokens,omitempty"`
+	Binding json.RawMessage `json:"block_binding,omitempty"`
 }
 
 type tool struct {
@@ -148,6 +162,11 @@ func (f *format) head(req providers.Request, history []*providers.Message) head 
 		if budget := min(budgetFor(effort), h.MaxTokens*3/4); budget >= minBudget {
 			h.Thinking = thinking{Type: "enabled", Budget: budget}
 		}
+	}
+	// Compaction changes what came before a thinking block. The endpoint is asked to pass over those.
+	if f.opts.Has(wire.DropStale) && !f.opts.Has(wire.NoReasoning) {
+		h.Thinking.Type = cmp.Or(h.Thinking.Type, "adaptive")
+		h.Thinking.Binding = json.RawMessage(`{"prefix_mismatch_behavior":"drop_block"}`)
 	}
 	return h
 }

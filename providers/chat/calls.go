@@ -58,7 +58,7 @@ func (a *assembler) add(piece callDelta, whole bool) {
 		call = a.draft.NewCall()
 	case string(call.Args) == "{}" && args != "" && (name == "" || piece.ID != ""):
 		call.Args = nil // a placeholder that came ahead of the real arguments
-	case opensObject(args) && (name != "" || args != "") && complete(call.Args):
+	case call.Name != "" && opensObject(args) && (name != "" || args != "") && complete(call.Args):
 		before := call
 		call = a.draft.NewCall()
 		call.Name, a.echoes[call] = before.Name, before

@@ -12,6 +12,9 @@ import (
 	"kicode/providers"
 )
 
+// unknown names a call that did not name its tool.
+const unknown = "unknown"
+
 var errNotObject = errors.New("they are not an object")
 
 // NewCall makes a call from what a model wrote. Its Args are a JSON object
@@ -21,7 +24,7 @@ func NewCall(name, args string) providers.Call {
 	name, _, _ = strings.Cut(name, "<|")
 	name = strings.TrimPrefix(strings.TrimSpace(name), "functions.")
 	if name == "" {
-		return unusable("unknown", "the call names no tool")
+		return unusable(unknown, "the call names no tool")
 	}
 	object, err := arguments(args)
 	if err != nil {

@@ -10,6 +10,8 @@ const (
 	space = " \t\r\n"
 	// maxUndecided bounds the text that is held, and read again, before it is known to open a call.
 	maxUndecided = 256
+	// maxTries bounds the attempts that may each read to the end of a reply, as from a model stuck in a loop.
+	maxTries = 16
 )
 
 // textFilter passes text on until it may be a call.
@@ -48,7 +50,7 @@ func (f *textFilter) find(text string) (int, verdict) {
 	for i := range len(text) {
 		c := text[i]
 		if (c == '<' || c == '[' || c == '{' && !f.place.begun) && !f.place.quoted() {
-			if verdict := opensCall(text[i:], f.tools); verdict != no {
+			if verdict := opensCall(text[i:], f.place.worded, f.tools); verdict != no {
 				return i, verdict
 			}
 		}
@@ -60,15 +62,12 @@ func (f *textFilter) find(text string) (int, verdict) {
 // end emits the held text that is prose, and returns the calls that end the reply and their length in bytes.
 func (f *textFilter) end() ([]providers.Call, int) {
 	text := f.held.String()
-	for at := 0; at < len(text); {
+	for at, tries := 0, 0; at < len(text) && tries < maxTries; tries++ {
 		skipped, verdict := f.find(text[at:])
-		if at += skipped; verdict == no {
+		if at += skipped; verdict != yes {
 			break
 		}
 		calls, prose := parseCalls(text[at:], f.tools)
-		if verdict == maybe && f.place.worded {
-			calls = nil // a sentence that ends by naming the tag
-		}
 		if len(calls) > 0 && prose == "" {
 			if !f.place.begun {
 				at = 0

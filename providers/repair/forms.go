@@ -51,23 +51,30 @@ func cutAny(text string, prefixes ...string) (string, verdict) {
 func trim(text string) string { return strings.TrimLeft(text, space) }
 
 // opensCall tells the start of a call from prose that only names a tag.
-func opensCall(text string, tools []providers.ToolSpec) verdict {
-	found := opening(text[:min(len(text), maxUndecided)], tools)
+func opensCall(text string, midLine bool, tools []providers.ToolSpec) verdict {
+	found := opening(text[:min(len(text), maxUndecided)], midLine, tools)
 	if found == maybe && len(text) >= maxUndecided {
 		return no
 	}
 	return found
 }
 
-func opening(text string, tools []providers.ToolSpec) verdict {
+func opening(text string, midLine bool, tools []providers.ToolSpec) verdict {
 	if rest, bare := strings.CutPrefix(text, "{"); bare {
 		_, found := cutAny(trim(rest), `"name"`)
 		return found
 	}
 	rest, found := cutAny(text, openers...)
 	if found != yes {
-		_, element := cutAny(text, elements...)
+		rest, element := cutAny(text, elements...)
+		if element == yes {
+			_, rest, _ = strings.Cut(rest, ">")
+			_, element = cutAny(trim(rest), "<", "{")
+		}
 		return max(found, element)
+	}
+	if !midLine {
+		return yes
 	}
 	rest = trim(rest)
 	if _, found = cutAny(rest, "{", "[", "<", "```"); found != no {
@@ -103,6 +110,7 @@ func parseCalls(text string, tools []providers.ToolSpec) (calls []providers.Call
 		return parseBare(text, tools)
 	}
 	opened, awaited := false, false // inside marks; and with no call there yet
+	failures := 0
 	for text = trim(text); text != "" || awaited; text = trim(text) {
 		if rest, found := cutAny(text, openers...); found == yes {
 			text, opened, awaited = rest, true, true
@@ -127,8 +135,15 @@ func parseCalls(text string, tools []providers.ToolSpec) (calls []providers.Call
 			return calls, text
 		}
 		if err != nil {
-			read = []providers.Call{unusable(guessName(text, tools), "the call was written as text and cannot be read: "+err.Error())}
+			name := guessName(text, tools)
 			rest = text[firstCloser(text):]
+			if rest == "" && name == unknown && text != "" && !strings.HasPrefix(text, `{"`) {
+				return nil, "" // nothing but the tag suggests a call
+			}
+			if failures++; failures == maxTries {
+				rest = ""
+			}
+			read = []providers.Call{unusable(name, "the call was written as text and cannot be read: "+err.Error())}
 		}
 		calls, text, awaited = append(calls, read...), rest, false
 	}
@@ -149,13 +164,13 @@ func firstCloser(text string) int {
 
 // guessName finds which tool an unreadable call was for, so that its error is shown under that name.
 func guessName(text string, tools []providers.ToolSpec) string {
-	start := text[:min(len(text), 80)]
-	for word := range strings.FieldsFuncSeq(start, func(r rune) bool { return strings.ContainsRune(space+`"'<>=:,({[`, r) }) {
+	words := strings.FieldsFunc(text[:min(len(text), 80)], func(r rune) bool { return strings.ContainsRune(space+`"'<>=:,({[`, r) })
+	for _, word := range words[:min(len(words), 3)] {
 		if tool := offered(tools, word); tool != nil {
 			return tool.Name
 		}
 	}
-	return "unknown"
+	return unknown
 }
 
 // parseBare reads a reply that is nothing but a call's JSON. Without marks, it must be exactly that, for a tool on offer.

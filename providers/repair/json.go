@@ -135,8 +135,9 @@ func (m *mender) quoted() error {
 		case strings.HasPrefix(text[i:], mark):
 			m.out, m.rest = append(m.out, '"'), text[i+len(mark):]
 			return nil
-		case c == '\\' && strings.HasPrefix(after, "'"):
-			// An escaped apostrophe, which JSON has no need of.
+		case c == '\\' && mark[0] == '\'' && strings.HasPrefix(after, "'"):
+			m.out = append(m.out, '\'')
+			i++
 		case c == '\\' && startsEscape(after):
 			m.out = append(m.out, c, after[0])
 			i++

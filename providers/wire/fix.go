@@ -19,7 +19,8 @@ const (
 	NoStreamOptions  Fix = "no-stream-options"
 	NoEffort         Fix = "no-effort"
 	EffortNone       Fix = "effort-none"
-	ThinkingBudget   Fix = "thinking-budget" // a Claude model from before adaptive thinking
+	ThinkingBudget   Fix = "thinking-budget"     // a Claude model from before adaptive thinking
+	DropStale        Fix = "drop-stale-thinking" // a Claude model that ties thinking to all that came before it
 	NoSummary        Fix = "no-reasoning-summary"
 	NoReasoning      Fix = "no-reasoning" // earlier reasoning is not sent back
 	PadReasoning     Fix = "pad-reasoning"
@@ -91,6 +92,7 @@ var rules = []rule{
 	{CompletionTokens, "max_completion_tokens", "instead", ""},
 	{EffortNone, "reasoning_effort to 'none'|reasoning_effort to \"none\"|reasoning_effort to none|reasoning_effort must be 'none'|reasoning_effort='none'", "",
 		`this model calls tools here only with reasoning turned off; set "api": "responses" on its provider to have both`},
+	{DropStale, "bound to a different conversation|prefix_mismatch|prefix_binding|block_binding", "", ""},
 	{ThinkingBudget, "adaptive|output_config|effort parameter", "", ""},
 	{NoSummary, "reasoning.summary|reasoning summaries", "", "this account gets no reasoning summaries, so thinking is not shown"},
 	{NoEffort, effortPhrases, "/responses", `this model refused a reasoning effort together with tools; set "api": "responses" on its provider to have both`},
@@ -99,7 +101,7 @@ var rules = []rule{
 	{SkipSignature, "thought_signature|thought signature|thoughtsignature", "", ""},
 	{PadReasoning, "reasoning_content", "missing|must be passed|required|lacks|empty", ""},
 	{NoReasoning, "reasoning_content|reasoning_details|'reasoning'|.reasoning|loc reasoning|extra_content", refusedPhrases + "|invalid", ""},
-	{NoReasoning, "encrypted_content|encrypted content|`signature` in `thinking`|signature in thinking|`redacted_thinking`|of type 'reasoning'", "", ""},
+	{NoReasoning, "encrypted_content|encrypted content|`signature` in `thinking`|signature in thinking|`redacted_thinking`|block_binding|of type 'reasoning'", "", ""},
 	{ShortIDs, "length of 9|tool_use.id|tool call id was", "", ""},
 	{ShortIDs, "].id|tool_call_id|call_id", "too long|maximum length|pattern", ""},
 	{Alternate, "after role 'tool'|after role tool|roles must alternate|successive user|alternate between|should alternate", "", ""},
