@@ -33,6 +33,8 @@ type Error struct {
 	RetryAt time.Time
 	// Window is the real window in tokens, when an Overflow revealed it.
 	Window int
+	// Images identifies the newest images of a Rejected request, since one may be the cause.
+	Images []string
 	Header http.Header
 }
 

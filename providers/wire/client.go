@@ -9,9 +9,11 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptrace"
 	"net/url"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"kicode/providers"
@@ -21,11 +23,12 @@ import (
 const UserAgent = "kicode"
 
 const (
-	maxBody      = 32 << 20 // one event, one plain body, or the words of one reply
-	maxErrorBody = 256 << 10
-	maxRedirects = 5
-	dialTimeout  = 15 * time.Second
-	getTimeout   = 30 * time.Second
+	maxBody         = 32 << 20 // one event, one plain body, or the words of one reply
+	maxErrorBody    = 256 << 10
+	maxRedirects    = 5
+	keptConnections = 8 // to one host
+	dialTimeout     = 15 * time.Second
+	getTimeout      = 30 * time.Second
 )
 
 var client = sync.OnceValue(func() *http.Client {
@@ -36,7 +39,7 @@ var client = sync.OnceValue(func() *http.Client {
 			DialContext:         (&net.Dialer{Timeout: dialTimeout}).DialContext,
 			TLSHandshakeTimeout: dialTimeout,
 			ForceAttemptHTTP2:   true,
-			MaxIdleConnsPerHost: 8,
+			MaxIdleConnsPerHost: keptConnections,
 			IdleConnTimeout:     5 * time.Minute,
 			// Pings find a connection that died while the laptop slept.
 			HTTP2: &http.HTTP2Config{SendPingTimeout: 30 * time.Second},
@@ -109,7 +112,7 @@ func send(request *http.Request, endpoint providers.Endpoint, extra http.Header)
 	for name, values := range extra {
 		header[http.CanonicalHeaderKey(name)] = values
 	}
-	response, err := client().Do(request)
+	response, err := do(request)
 	if err != nil {
 		return nil, err
 	}
@@ -122,6 +125,25 @@ func send(request *http.Request, endpoint providers.Endpoint, extra http.Header)
 	defer stall.Stop()
 	body, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBody))
 	return nil, classify(response.StatusCode, response.Header, body, time.Now())
+}
+
+// do tries another connection when a kept one turns out to be closed, as
+// llama.cpp's are just after a stream. net/http does not do that for a POST.
+func do(request *http.Request) (*http.Response, error) {
+	for tries := 0; ; tries++ {
+		var stale atomic.Bool
+		attempt := request.WithContext(httptrace.WithClientTrace(request.Context(), &httptrace.ClientTrace{
+			GotConn:              func(info httptrace.GotConnInfo) { stale.Store(info.Reused) },
+			GotFirstResponseByte: func() { stale.Store(false) },
+		}))
+		if request.GetBody != nil {
+			attempt.Body, _ = request.GetBody() // ours is in memory
+		}
+		response, err := client().Do(attempt)
+		if err == nil || !stale.Load() || request.Context().Err() != nil || tries == keptConnections {
+			return response, err
+		}
+	}
 }
 
 func readAll(body io.Reader) ([]byte, error) {

@@ -292,3 +292,14 @@ func TestAChatRouteCanMoveToResponses(t *testing.T) {
 	equal(t, answer(t, formats[0].new(s.route, wire.Options{Fixes: []wire.Fix{wire.UseResponses}}), history(user("go"))).Message.Text, "done")
 	equal(t, (<-s.requests).URL.Path, "/v1/responses")
 }
+
+func TestOneBadImageDoesNotCostTheOthers(t *testing.T) {
+	eachFormat(t, func(t *testing.T, f format) {
+		message := user("see")
+		message.Media = []providers.Media{{Type: "image/png", Data: []byte("good")}, {Type: "image/png", Name: "bad.png", Data: []byte("bad")}}
+		_, err := ask(t, f.on(t, respond(400, "Could not process image")), history(message))
+		fix, _, _ := wire.FixFor(err, nil)
+		equal(t, f.read(t, f.sent(t, wire.Options{Fixes: []wire.Fix{fix}}, history(message)))[1:],
+			[]string{"user see\n[bad.png (image/png) is left out: this model cannot take it]", "image"})
+	})
+}

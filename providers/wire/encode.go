@@ -123,13 +123,12 @@ func History(messages []*providers.Message) []*providers.Message {
 }
 
 // Content returns a user or tool message's text, which is never blank, and the
-// media that can be sent. Other media becomes a label in the text.
+// media that can be sent: images, and audio of the types given. Other media becomes a label in the text.
 func (o Options) Content(message *providers.Message, audio ...string) (string, []providers.Media) {
 	text := message.Text
 	var sent []providers.Media
 	for _, media := range message.Media {
-		image := slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, media.Type)
-		if len(media.Data) > 0 && (image && !o.Has(NoImages) || slices.Contains(audio, media.Type) && !o.Has(NoAudio)) {
+		if len(media.Data) > 0 && (isImage(media) && o.takesImage(media) || slices.Contains(audio, media.Type) && !o.Has(NoAudio)) {
 			sent = append(sent, media)
 			continue
 		}
@@ -146,6 +145,10 @@ func (o Options) Content(message *providers.Message, audio ...string) (string, [
 		text = "(empty)"
 	}
 	return text, sent
+}
+
+func isImage(media providers.Media) bool {
+	return slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, media.Type)
 }
 
 // ToolMediaIntro opens the user message that carries a tool's media, in formats whose results hold text only.

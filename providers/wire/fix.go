@@ -40,6 +40,7 @@ const (
 const (
 	outputCap     = "max-output="
 	refusedEffort = "no-effort="
+	refusedImage  = "no-image="
 )
 
 // Has reports whether a fix applies.
@@ -72,6 +73,26 @@ func (o Options) Output(fallback int) int {
 	return limit
 }
 
+// takesImage reports whether an image may be sent.
+func (o Options) takesImage(image providers.Media) bool {
+	return !slices.ContainsFunc(o.Fixes, func(fix Fix) bool {
+		refused, ok := strings.CutPrefix(string(fix), refusedImage)
+		return fix == NoImages || ok && refused == ShortID(string(image.Data))
+	})
+}
+
+func newestImages(messages []*providers.Message) (ids []string) {
+	const suspects = 3
+	for _, message := range slices.Backward(messages) {
+		for _, media := range slices.Backward(message.Media) {
+			if isImage(media) && len(ids) < suspects {
+				ids = append(ids, ShortID(string(media.Data)))
+			}
+		}
+	}
+	return ids
+}
+
 // A rule offers its fix when a failure mentions one of about and one of saying, which may be empty.
 type rule struct {
 	fix           Fix
@@ -83,7 +104,8 @@ const (
 	refusedPhrases = "support|not allowed|not permitted|extra_forbidden|unknown|unrecognized|unexpected|not accept|not enabled"
 	effortPhrases  = "reasoning_effort|reasoning.effort|reasoning effort|reasoningeffort|output_config|effort parameter|" +
 		"support thinking|thinking is not supported|param reasoning;|parameter: 'reasoning'"
-	noEffortNote = "this model refused the reasoning effort, so it uses its own default"
+	badImagePhrases = "could not process|unable to process|failed to load|failed to decode|valid image|invalid_image|image_parse_error|unsupported image|image exceeds|dimension|too large|too small|does not match"
+	noEffortNote    = "this model refused the reasoning effort, so it uses its own default"
 )
 
 // The first rule that fits wins, so the fix that loses less comes first.
@@ -109,7 +131,7 @@ var rules = []rule{
 	{NoCacheHints, "cache_control|prompt_cache_key", "", ""},
 	{NoToolChoice, "tool_choice", refusedPhrases, ""},
 	{NoAudio, "audio", refusedPhrases + "|invalid|expected", "this model takes no audio, so it gets a label instead"},
-	{NoImages, "image|vision |multimodal|multi-modal", refusedPhrases + "|invalid|expected|not a multi|could not process|exceed",
+	{NoImages, "image|vision |multimodal|multi-modal", refusedPhrases + "|invalid|expected|not a multi|exceed|" + badImagePhrases,
 		"this model refused an image, so it gets labels instead of images"},
 	{NoImages, "content must be a string", "", "this model takes text only, so it gets labels instead of images"},
 }
@@ -141,6 +163,10 @@ func FixFor(err error, applied []Fix) (fix Fix, note string, ok bool) {
 	}
 	if match := effortPattern().FindStringSubmatch(text); match != nil {
 		offers = append(offers, rule{fix: Fix(refusedEffort + match[1]), note: noEffortNote})
+	}
+	// One bad image should not cost a model its sight, so the newest are suspected first.
+	for _, image := range failure.Images {
+		offers = append(offers, rule{Fix(refusedImage + image), "image", badImagePhrases, "the endpoint refused an image, so the model gets a label instead"})
 	}
 	for _, offer := range append(offers, rules...) {
 		if mentions(text, offer.about) && mentions(text, offer.saying) && !slices.Contains(applied, offer.fix) {

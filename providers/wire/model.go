@@ -2,6 +2,7 @@ package wire
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net"
 	"net/http"
@@ -70,6 +71,9 @@ func (m *model) Stream(ctx context.Context, req providers.Request, emit func(pro
 	if err != nil {
 		draft.Finish = providers.Broken
 		err = explain(ctx, err, m.route.String(), m.route.Key)
+		if failure, ok := errors.AsType[*providers.Error](err); ok && failure.Kind == providers.Rejected {
+			failure.Images = newestImages(req.Messages)
+		}
 	}
 	reply := draft.reply()
 	reply.Message.Route, reply.Model, reply.Header = m.route.ID(), m.route.Model, header
@@ -94,16 +98,14 @@ func (m *model) exchange(ctx context.Context, req providers.Request, draft *Draf
 
 func (m *model) post(ctx context.Context, req providers.Request) (*http.Response, error) {
 	body := m.format.Encode(req)
-	open := func() (io.ReadCloser, error) {
-		pieces := net.Buffers(slices.Clone(body))
-		return io.NopCloser(&pieces), nil
-	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, m.url, nil)
 	if err != nil {
 		return nil, err
 	}
-	request.Body, _ = open()
-	request.GetBody = open
+	request.GetBody = func() (io.ReadCloser, error) {
+		pieces := net.Buffers(slices.Clone(body))
+		return io.NopCloser(&pieces), nil
+	}
 	for _, piece := range body {
 		request.ContentLength += int64(len(piece))
 	}

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync"
 	"testing"
 
 	"kicode/providers"
@@ -37,6 +38,19 @@ func TestFraming(t *testing.T) {
 func TestADropAfterTheFinishReasonLosesNothing(t *testing.T) {
 	reply := answer(t, formats[0].on(t, dropping(stream([]string{mock.CallEvent(0, "read", "{}"), mock.Finish("tool_calls")}))), history(user("go")))
 	equal(t, callsOf(reply), []string{"read {}"})
+}
+
+func TestAKeptConnectionThatWasClosedIsReplaced(t *testing.T) {
+	var used sync.Map
+	model := formats[0].on(t, func(w http.ResponseWriter, r *http.Request) {
+		if _, again := used.LoadOrStore(r.RemoteAddr, true); again {
+			panic(http.ErrAbortHandler)
+		}
+		formats[0].done()(w, r)
+	})
+	for range 3 {
+		equal(t, answer(t, model, history(user("go"))).Message.Text, "done")
+	}
 }
 
 func TestLargeEventsPassUpToTheLimit(t *testing.T) {
