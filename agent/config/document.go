@@ -131,9 +131,12 @@ func (d *document) set(path []string, value any) {
 		}
 		spread = found || spread && len(parent.Members) == 0 || bytes.ContainsRune(parent.AfterExtra, '\n')
 		if index(parent, name) < 0 {
-			if spread {
+			switch {
+			case spread:
 				add(parent, name, d.newline+indent, d.newline+outer)
-			} else {
+			case len(parent.Members) == 0:
+				add(parent, name, "", "")
+			default:
 				add(parent, name, " ", "")
 			}
 		}

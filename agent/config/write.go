@@ -94,6 +94,9 @@ func checked(k *key, path []string, value any) (any, error) {
 	}
 	var check checker
 	value, _ = check.value(k, path, tree.Value)
+	for _, at := range check.secrets {
+		check.note(at, "cannot be written, since keys are never read from a file")
+	}
 	if len(check.problems) > 0 {
 		return nil, errors.New(check.problems[0])
 	}
