@@ -1,0 +1,66 @@
+package instructions
+
+import (
+	"strings"
+	"unicode"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// page is a Markdown file split at the end of its front matter.
+type page struct {
+	front []string
+	body  string
+}
+
+func split(text string) page {
+	var front []string
+	read := 0
+	for line := range strings.Lines(text) {
+		fence := strings.TrimRight(line, " \t\n") == "---"
+		switch {
+		case read == 0 && !fence:
+			return page{body: text}
+		case read > 0 && fence:
+			return page{front[1:], strings.TrimSpace(text[read+len(line):])}
+		}
+		front, read = append(front, line), read+len(line)
+	}
+	return page{body: text}
+}
+
+// field returns a value of the front matter as one line. Each is parsed alone,
+// and taken as written if it is not a YAML string, since values such as
+// "Use when: asked" and "[file] [line]" are common.
+func (p page) field(name string) string {
+	for i, line := range p.front {
+		key, value, _ := strings.Cut(line, ":")
+		if !strings.EqualFold(strings.TrimRight(key, " "), name) {
+			continue
+		}
+		end := i + 1
+		for end < len(p.front) && unicode.IsSpace(rune(p.front[end][0])) {
+			end++
+		}
+		value += strings.Join(p.front[i+1:end], "")
+		var parsed struct{ Value string }
+		if yaml.Unmarshal([]byte("value: "+value), &parsed) == nil {
+			value = parsed.Value
+		}
+		return oneLine(value)
+	}
+	return ""
+}
+
+const maxDescription = 1024
+
+func oneLine(text string) string {
+	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+	if runes := []rune(text); len(runes) > maxDescription {
+		return string(runes[:maxDescription]) + "…"
+	}
+	return text
+}
+
+// oneWord makes a name that can be typed after a slash.
+func oneWord(name string) string { return strings.ReplaceAll(oneLine(name), " ", "-") }
