@@ -42,6 +42,8 @@ const (
 type Action struct {
 	Kind  Kind
 	Title string // one line: the path, the pattern, the command
+	// Name is the tool that rules and hooks should see, when the one called only passes the call on.
+	Name string
 
 	// Reads and Writes are absolute, with symbolic links resolved.
 	Reads   []string
