@@ -1,0 +1,93 @@
+// Package editor is a many-line text field that moves by grapheme cluster.
+package editor
+
+import (
+	"slices"
+	"strings"
+)
+
+// undoDepth bounds the steps that can be undone.
+const undoDepth = 200
+
+// Editor is a text with a caret. The zero value is empty, and a copy is
+// independent of its original.
+type Editor struct {
+	content
+	undo, redo []content
+	// typing is set while more characters would join the latest undo step.
+	typing bool
+	// goal is the column that a run of Up and Down aims for, plus one.
+	goal   int
+	killed Draft
+}
+
+// content is what an undo step restores. Its marks are never changed in place.
+type content struct {
+	text  string
+	caret int
+	marks []mark
+}
+
+// Text returns the text as it is shown, with placeholders as their labels.
+func (e *Editor) Text() string { return e.text }
+
+// Caret returns the caret's byte offset in Text.
+func (e *Editor) Caret() int { return e.caret }
+
+// Empty reports whether there is no text.
+func (e *Editor) Empty() bool { return e.text == "" }
+
+// SetText replaces everything, as one undo step. A very long text is folded.
+func (e *Editor) SetText(text string) {
+	e.Restore(Draft{})
+	if len(text) > maxUnfolded {
+		e.place(folded(text))
+	} else {
+		e.splice(0, 0, text)
+	}
+}
+
+// Insert types text at the caret. Each word is an undo step.
+func (e *Editor) Insert(text string) {
+	if !e.typing {
+		e.remember()
+	}
+	e.splice(e.caret, e.caret, text)
+	e.typing = !strings.ContainsAny(text, " \n")
+}
+
+// Replace puts text in place of the bytes from one offset to another, and the caret after it.
+func (e *Editor) Replace(from, to int, text string) {
+	if from == to && text == "" {
+		return
+	}
+	e.remember()
+	e.splice(from, to, text)
+}
+
+func (e *Editor) remember() {
+	e.undo = append(slices.Clip(e.undo[max(0, len(e.undo)-undoDepth+1):]), e.content)
+	e.redo, e.typing, e.goal = nil, false, 0
+}
+
+// splice is the one way that the text changes. A placeholder that it touches is dropped.
+func (e *Editor) splice(from, to int, text string) {
+	var marks []mark
+	for _, m := range e.marks {
+		if m.start >= to {
+			m.start += len(text) - (to - from)
+		} else if m.end() > from {
+			continue
+		}
+		marks = append(marks, m)
+	}
+	e.content = content{e.text[:from] + text + e.text[to:], from + len(text), marks}
+}
+
+// step moves the present content to one stack and takes the top of the other.
+func (e *Editor) step(from, to *[]content) {
+	if n := len(*from); n > 0 {
+		*to = append(slices.Clip(*to), e.content)
+		e.content, *from = (*from)[n-1], (*from)[:n-1]
+	}
+}

@@ -1,0 +1,125 @@
+package editor
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+const (
+	// A paste with more lines or bytes than these is folded.
+	pasteLines = 12
+	pasteBytes = 2000
+	// maxUnfolded keeps the cost of laying out the editor bounded, whatever it is given.
+	maxUnfolded = 32 << 10
+)
+
+// Placeholder is a label in the text that is moved over and deleted as one character.
+type Placeholder struct {
+	Label string
+	// Text stands in the label's place when the draft is expanded.
+	Text string
+	// Payload is for whoever placed it, such as an attached file.
+	Payload any
+}
+
+type mark struct {
+	start int
+	Placeholder
+}
+
+func (m mark) end() int { return m.start + len(m.Label) }
+
+// Paste inserts text as one undo step. A long paste becomes a placeholder.
+func (e *Editor) Paste(text string) {
+	if len(text) > pasteBytes || lineCount(text) > pasteLines {
+		e.Place(folded(text))
+	} else {
+		e.Replace(e.caret, e.caret, text)
+	}
+}
+
+// Place inserts a placeholder at the caret.
+func (e *Editor) Place(p Placeholder) {
+	e.remember()
+	e.place(p)
+}
+
+func (e *Editor) place(p Placeholder) {
+	start := e.caret
+	e.splice(start, start, p.Label)
+	at, _ := slices.BinarySearchFunc(e.marks, start, func(m mark, start int) int { return m.start - start })
+	e.marks = slices.Insert(e.marks, at, mark{start, p})
+}
+
+func lineCount(text string) int { return strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1 }
+
+func folded(text string) Placeholder {
+	if lines := lineCount(text); lines > 1 {
+		return Placeholder{Label: fmt.Sprintf("[Pasted %d lines]", lines), Text: text}
+	}
+	return Placeholder{Label: fmt.Sprintf("[Pasted %d characters]", utf8.RuneCountInString(text)), Text: text}
+}
+
+// Draft is an editor's text and placeholders at one moment.
+type Draft struct {
+	text  string
+	marks []mark
+}
+
+// Draft returns what the editor holds.
+func (e *Editor) Draft() Draft { return Draft{e.text, e.marks} }
+
+// Restore replaces everything with a draft, as one undo step.
+func (e *Editor) Restore(d Draft) {
+	e.remember()
+	e.content = content{d.text, len(d.text), d.marks}
+}
+
+// InsertDraft puts a draft at the caret, as one undo step.
+func (e *Editor) InsertDraft(d Draft) {
+	e.remember()
+	d.walk(func(text string) { e.splice(e.caret, e.caret, text) }, e.place)
+}
+
+// Shown is the text with each placeholder as its label.
+func (d Draft) Shown() string { return d.text }
+
+// Expanded is the text with each placeholder as its Text.
+func (d Draft) Expanded() string {
+	var whole strings.Builder
+	d.walk(func(text string) { whole.WriteString(text) }, func(p Placeholder) { whole.WriteString(p.Text) })
+	return whole.String()
+}
+
+// Placeholders lists those that are still in the text, in order.
+func (d Draft) Placeholders() []Placeholder {
+	var all []Placeholder
+	for _, m := range d.marks {
+		all = append(all, m.Placeholder)
+	}
+	return all
+}
+
+func (d Draft) walk(plain func(string), placeholder func(Placeholder)) {
+	at := 0
+	for _, m := range d.marks {
+		plain(d.text[at:m.start])
+		placeholder(m.Placeholder)
+		at = m.end()
+	}
+	plain(d.text[at:])
+}
+
+// slice returns the part between two offsets that are not inside a placeholder.
+func (c content) slice(from, to int) Draft {
+	part := Draft{text: c.text[from:to]}
+	for _, m := range c.marks {
+		if m.start >= from && m.end() <= to {
+			m.start -= from
+			part.marks = append(part.marks, m)
+		}
+	}
+	return part
+}
