@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 
 	"kicode/providers"
+	"kicode/tools/sandbox"
 )
 
 // MaxResult is the most bytes that a result may have, whatever the window.
@@ -56,6 +57,10 @@ type Action struct {
 	Trusted bool
 	// Unconfined marks a command that asks to run outside the sandbox.
 	Unconfined bool
+	// Dir is the folder that Command runs in.
+	Dir string
+	// Sandbox is filled in by the gate when it chooses ProjectSandbox.
+	Sandbox sandbox.Policy
 
 	// Concurrent actions may run beside their neighbours in a reply.
 	Concurrent bool

@@ -1,0 +1,163 @@
+package shell
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+const grepFlags = "-# -abcEFGhHiIlLnoPqrRsvwxz -A= -B= -C= -m= -e= -f< --regexp= --file< --include= --exclude= --exclude-dir= " +
+	"--color? --colour? --context? --after-context= --before-context= --max-count= --binary-files= --recursive --line-number " +
+	"--ignore-case --invert-match --count --files-with-matches --files-without-match --only-matching --quiet --word-regexp " +
+	"--extended-regexp --fixed-strings --perl-regexp --with-filename --no-filename --no-messages --null --text --line-buffered"
+
+const ripgrepFlags = "-0abcFHiIlnNopPqsSuUvwx. -A= -B= -C= -m= -M= -e= -r= -g= -t= -T= -d= --regexp= --replace= " +
+	"--glob= --iglob= --type= --type-not= --max-depth= --hidden --no-ignore --no-ignore-vcs --files --color= --context= " +
+	"--after-context= --before-context= --max-count= --max-columns= --sort= --line-number --no-line-number --ignore-case " +
+	"--smart-case --case-sensitive --invert-match --count --count-matches --files-with-matches --files-without-match " +
+	"--only-matching --quiet --word-regexp --fixed-strings --pcre2 --multiline --multiline-dotall --with-filename " +
+	"--no-filename --heading --no-heading --column --vimgrep --json --stats --trim --no-messages --text"
+
+// searched returns the operands that are left once the pattern is taken from them.
+func searched(c call) ([]argument, error) {
+	if len(c.operands) == 0 || c.has("-e", "-f", "--regexp", "--file", "--files") {
+		return c.operands, nil
+	}
+	if c.operands[0].globbed {
+		return nil, errors.New("the shell would expand the pattern to file names; quote it")
+	}
+	return c.operands[1:], nil
+}
+
+func grep(p *probe, c call) error {
+	files, err := searched(c)
+	if err != nil || !c.has("-r", "-R", "--recursive") {
+		return errors.Join(err, contents(p, call{operands: files}))
+	}
+	if len(files) == 0 {
+		files = []argument{{text: "."}}
+	}
+	includes, excludes, excludedDirs := c.values("--include"), c.values("--exclude"), c.values("--exclude-dir")
+	// Programs differ on brackets, on slashes, and on what an --include beside an --exclude means.
+	plain := !strings.ContainsAny(strings.Join(slices.Concat(includes, excludes, excludedDirs), ""), `[\/?`)
+	skip := func(entry fs.DirEntry) bool {
+		matches := func(pattern string) bool {
+			matched, _ := path.Match(pattern, entry.Name())
+			return matched
+		}
+		switch {
+		case !plain:
+			return false
+		case entry.IsDir():
+			return slices.ContainsFunc(excludedDirs, matches)
+		case len(includes) == 0:
+			return slices.ContainsFunc(excludes, matches)
+		}
+		return len(excludes) == 0 && !slices.ContainsFunc(includes, matches)
+	}
+	for _, file := range files {
+		if err := p.sweep(file.text, c.has("-R"), skip); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// ripgrep asks rg itself which files it would search, since ignore files decide that.
+func ripgrep(p *probe, c call) error {
+	files, err := searched(c)
+	if err != nil || c.has("--files") {
+		return errors.Join(err, names(p, call{operands: files}))
+	}
+	if p.resolve == nil || len(files) == 0 && p.piped {
+		return nil
+	}
+	question := []string{"--files", "--null"}
+	for _, option := range c.options {
+		switch option.name {
+		case "-g", "-t", "-T", "-d", "-u", "-.", "--glob", "--iglob", "--type", "--type-not", "--max-depth", "--hidden", "--no-ignore", "--no-ignore-vcs":
+			question = append(question, option.words...)
+		}
+	}
+	question = append(question, "--")
+	for _, file := range files {
+		p.read(file.text)
+		question = append(question, file.text)
+	}
+	listing, err := p.ask("rg", question...)
+	// What stops the listing stops the search in the same way.
+	if _, failed := errors.AsType[*failedError](err); err != nil && !failed && !errors.Is(err, exec.ErrNotFound) {
+		return err
+	}
+	dirs := map[string]string{}
+	for name := range strings.FieldsFuncSeq(listing, func(r rune) bool { return r == 0 }) {
+		dir, base := filepath.Split(name)
+		if _, known := dirs[dir]; !known {
+			dirs[dir] = p.resolve(p.absolute(dir))
+		}
+		p.comeUpon(filepath.Join(dirs[dir], base))
+	}
+	return nil
+}
+
+func find(p *probe, arguments []argument) error {
+	for len(arguments) > 0 && !strings.HasPrefix(arguments[0].text, "-") && arguments[0].text != "(" && arguments[0].text != "!" {
+		p.list(arguments[0].text)
+		arguments = arguments[1:]
+	}
+	for i := 0; i < len(arguments); i++ {
+		switch primary := arguments[i].text; primary {
+		case "(", ")", "!", "-not", "-a", "-and", "-o", "-or", "-print", "-print0", "-prune", "-quit", "-ls", "-empty",
+			"-depth", "-xdev", "-executable", "-readable", "-true", "-false":
+		case "-name", "-iname", "-path", "-ipath", "-wholename", "-regex", "-iregex", "-regextype", "-type", "-maxdepth",
+			"-mindepth", "-size", "-mtime", "-mmin", "-ctime", "-cmin", "-perm", "-user", "-printf", "-newermt", "-newer":
+			if i++; i == len(arguments) {
+				return fmt.Errorf("`find %s` %w", primary, errValue)
+			}
+			if primary == "-newer" {
+				p.list(arguments[i].text)
+			}
+		default:
+			if arguments[i].globbed {
+				return errors.New("the shell would expand a pattern meant for `find`; quote it")
+			}
+			return fmt.Errorf("`find %.40s` %w", primary, errNotKnown)
+		}
+	}
+	return nil
+}
+
+// sedScript matches scripts that only print, delete, quit and substitute. It
+// takes no delimiter inside brackets, where versions of sed disagree.
+var sedScript = sync.OnceValue(func() *regexp.Regexp {
+	pattern := func(end string) string {
+		return `(?:[^` + end + `\\\[\n]|\\[^\n]|\[(?:\^?[^\]\[^` + end + `\n]|\^?\[:[a-z]+:\])(?:[^\]\[` + end + `\n]|\[:[a-z]+:\])*\])*`
+	}
+	commands := `[pdq=]`
+	for _, end := range []string{`/`, `\|`, `#`} {
+		commands += `|s` + end + pattern(end) + end + `(?:[^` + end + `\\\n]|\\[^\n])*` + end + `[gpiI0-9]*`
+	}
+	address := `(?:\+?[0-9]+|\$|/` + pattern("/") + `/)`
+	command := ` *(?:` + address + `(?:, *` + address + `)? *!? *)?(?:` + commands + `) *`
+	return regexp.MustCompile(`\A` + command + `(?:[;\n]` + command + `)*;?\z`)
+})
+
+func sed(p *probe, c call) error {
+	scripts, files := c.values("-e", "--expression"), c.operands
+	if len(scripts) == 0 && len(files) > 0 && !files[0].globbed {
+		scripts, files = []string{files[0].text}, files[1:]
+	} else if len(files) > 0 && len(p.step.Words) > 1 && !strings.HasPrefix(p.step.Words[1], "-") {
+		scripts = nil // BSD takes a first operand for the script, whatever follows
+	}
+	if script := strings.Join(scripts, "\n"); !sedScript().MatchString(script) {
+		return fmt.Errorf("the `sed` script %.40q %w", script, errNotKnown)
+	}
+	return contents(p, call{operands: files})
+}
