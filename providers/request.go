@@ -116,3 +116,24 @@ func (u Usage) Plus(other Usage) Usage {
 
 // Total is the number of tokens that count against a budget.
 func (u Usage) Total() int { return u.Input + u.Output }
+
+// Since returns what was spent after an earlier total.
+func (u Usage) Since(earlier Usage) Usage {
+	u.Input -= earlier.Input
+	u.Output -= earlier.Output
+	u.Cached -= earlier.Cached
+	u.CacheWrite -= earlier.CacheWrite
+	if u.Cost != nil && earlier.Cost != nil {
+		cost := *u.Cost - *earlier.Cost
+		u.Cost = &cost
+	}
+	return u
+}
+
+// CacheHitRate is the share of input that came from the endpoint's cache, if it reported any use of one.
+func (u Usage) CacheHitRate() (rate float64, known bool) {
+	if u.Input == 0 || u.Cached+u.CacheWrite == 0 {
+		return 0, false
+	}
+	return float64(u.Cached) / float64(u.Input), true
+}

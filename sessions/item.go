@@ -31,7 +31,8 @@ type Item struct {
 	At      time.Time          `json:"at"`
 	Message *providers.Message `json:"message,omitempty"`
 	// Shown is the text for the screen where that is not the Message's: a
-	// prompt as typed, before files and commands were expanded, or a note.
+	// prompt as typed, before files and commands were expanded, a note or a
+	// report's output. On a Reminder it is the topic.
 	Shown string `json:"shown,omitempty"`
 	Stats *Stats `json:"stats,omitempty"` // on a Reply
 	Card  *Card  `json:"card,omitempty"`  // on a Result or a Report
@@ -60,6 +61,8 @@ type Card struct {
 	Failed  bool          `json:"failed,omitempty"`
 	Elapsed time.Duration `json:"elapsed,omitempty"`
 	Child   string        `json:"child,omitempty"` // the session of the subagent that answered
+	Steps   []string      `json:"steps,omitempty"` // the calls that a script made
+	Call    string        `json:"call,omitempty"`  // on a Report: the call that it ends
 }
 
 // FileChange is one file before and after a call.

@@ -118,4 +118,6 @@ type Result struct {
 	// Troubled marks a result that is no error to the model but deserves the
 	// user's eye, such as a command that exited non-zero.
 	Troubled bool
+	Steps    []string // the calls that a script made, a line each
+	Session  string   // the session of the subagent that answered
 }

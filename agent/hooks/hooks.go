@@ -1,0 +1,111 @@
+// Package hooks runs the user's commands at fixed points of a turn.
+package hooks
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"kicode/agent/config"
+	"kicode/tools"
+	"kicode/tools/shell"
+)
+
+const (
+	defaultTimeout = 60 // seconds
+	maxComplaint   = 4000
+)
+
+// Hooks are the commands of one workspace. The zero value has none.
+type Hooks struct {
+	Config    config.Hooks
+	Workspace *tools.Workspace
+}
+
+// event is what a hook reads on its standard input.
+type event struct {
+	Event     string          `json:"event"`
+	Tool      string          `json:"tool,omitempty"`
+	Arguments json.RawMessage `json:"arguments,omitempty"`
+	Command   string          `json:"command,omitempty"`
+	File      string          `json:"file,omitempty"`
+	Stop      string          `json:"stop,omitempty"`
+}
+
+// BeforeTool returns an error when a hook vetoes a call. One that cannot run vetoes too.
+func (h Hooks) BeforeTool(ctx context.Context, tool string, args json.RawMessage, action *tools.Action) error {
+	for _, hook := range h.Config.BeforeTool {
+		if !matches(hook, tool) {
+			continue
+		}
+		e := event{Event: "beforeTool", Tool: tool, Arguments: args, Command: action.Command}
+		if paths := slices.Concat(action.Writes, action.Reads); len(paths) > 0 {
+			e.File = paths[0]
+		}
+		if complaint := h.run(ctx, hook, e); complaint != "" {
+			return cmp.Or(ctx.Err(), errors.New("the call was vetoed: "+complaint))
+		}
+	}
+	return nil
+}
+
+// AfterEdit runs the hooks for a changed file, and returns what those that failed had to say.
+func (h Hooks) AfterEdit(ctx context.Context, file string) (ran bool, complaints string) {
+	for _, hook := range h.Config.AfterEdit {
+		name := h.Workspace.Display(file)
+		if matches(hook, name) || matches(hook, path.Base(name)) {
+			ran, complaints = true, complaints+"\n"+h.run(ctx, hook, event{Event: "afterEdit", File: file})
+		}
+	}
+	return ran, strings.TrimSpace(complaints)
+}
+
+// TurnEnd runs the hooks for the end of a turn, and returns what those that failed had to say.
+func (h Hooks) TurnEnd(ctx context.Context, stop string) (complaints string) {
+	for _, hook := range h.Config.TurnEnd {
+		complaints += "\n" + h.run(ctx, hook, event{Event: "turnEnd", Stop: stop})
+	}
+	return strings.TrimSpace(complaints)
+}
+
+func matches(hook config.Hook, name string) bool {
+	matched, _ := doublestar.Match(hook.Match, name) // a bad pattern matches nothing
+	return hook.Match == "" || matched
+}
+
+// run returns nothing when the hook succeeds. Values reach it as variables, never as part of its command.
+func (h Hooks) run(ctx context.Context, hook config.Hook, e event) (complaint string) {
+	timeout := time.Duration(cmp.Or(hook.Timeout, defaultTimeout)) * time.Second
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	input, err := json.Marshal(e)
+	if err != nil {
+		return err.Error()
+	}
+	output := h.Workspace.NewOutput(maxComplaint)
+	code, err := shell.Run(ctx, shell.Command{
+		Line: hook.Command, Dir: h.Workspace.Dir, Stdin: bytes.NewReader(input), Output: output,
+		Env: append(h.Workspace.Keys.Environ(), "KICODE_EVENT="+e.Event, "KICODE_TOOL="+e.Tool, "KICODE_FILE="+e.File, "KICODE_STOP="+e.Stop),
+	})
+	outcome := fmt.Sprintf("exited with %d", code)
+	switch said := output.Close(); {
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		outcome = fmt.Sprintf("did not end within %s", timeout)
+	case err != nil:
+		outcome = "failed: " + err.Error()
+	case code == 0:
+		return ""
+	default:
+		outcome += "\n" + said
+	}
+	return strings.TrimSpace(fmt.Sprintf("the %s hook `%s` %s", e.Event, hook.Command, outcome))
+}

@@ -1,0 +1,128 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"kicode/providers"
+	"kicode/sessions"
+)
+
+const summaryPrompt = `Write a checkpoint of this coding session, so that an engineer who has not seen it can carry on.
+Use these headings: Goal; Standing instructions (every rule or preference of the user's that still holds, in their words); ` +
+	`Done; In progress; Files in play (paths, and what matters in each); Findings (decisions, errors, commands that work); Next.
+Fold in any earlier checkpoint, preferring newer facts. Keep names and paths exact. Do not continue the work. Use at most %d words.`
+
+// summarise makes the message that stands in for old. What must not depend on
+// the model's care is added by us: the user's own words, the files and the checklist.
+func (a *Agent) summarise(ctx context.Context, old []*sessions.Item, allowance int) (*providers.Message, error) {
+	model := a.setup.Load().Model
+	// Half of the window is left for the answer and for error in the estimate.
+	room := int(float64(model.Window()*providers.BytesPerToken) / 2 / a.ledger.ratio())
+	request := providers.Request{
+		System:       fmt.Sprintf(summaryPrompt, min(allowance/3, 1500)),
+		Messages:     []*providers.Message{userMessage(transcript(old, room) + "\n\nNow write the checkpoint.")},
+		Conversation: a.Log.ID(),
+	}
+	reply, err := model.Stream(ctx, request, a.relay)
+	a.charge(request, reply)
+	switch {
+	case err != nil:
+		return nil, err
+	case reply.Finish == providers.Broken:
+		return nil, errors.New("the stream broke")
+	case strings.TrimSpace(reply.Message.Text) == "":
+		return nil, errors.New("the model's summary was empty")
+	}
+
+	bytes := allowance * providers.BytesPerToken
+	parts := []string{"This checkpoint replaces the earlier conversation. Carry on from it.",
+		clip(strings.TrimSpace(reply.Message.Text), bytes)}
+	section := func(heading string, lines []string) {
+		if len(lines) > 0 {
+			parts = append(parts, heading+"\n"+strings.Join(lines, "\n"))
+		}
+	}
+	section("## Files changed or read", filesInPlay(old))
+	var todos []string
+	for _, todo := range a.Status().Todos {
+		todos = append(todos, fmt.Sprintf("- [%s] %s", todo.Status, todo.Text))
+	}
+	section("## Your checklist", todos)
+	if words := usersWords(old, bytes/3); words != "" {
+		parts = append(parts, wordsHeading+words)
+	}
+	return userMessage(a.redact(strings.Join(parts, "\n\n"))), nil
+}
+
+// wordsHeading opens the last section of a checkpoint, which the next one carries forward.
+const wordsHeading = "## The user's own words, oldest first\n"
+
+// usersWords quotes the user's messages in about limit bytes. The first and the latest are the last to go.
+func usersWords(items []*sessions.Item, limit int) string {
+	var quotes []string
+	for _, item := range items {
+		switch item.Kind {
+		case sessions.Prompt, sessions.Steer:
+			quotes = append(quotes, "> "+clip(item.Message.Text, limit/2))
+		case sessions.Summary:
+			if at := strings.LastIndex(item.Message.Text, wordsHeading); at >= 0 {
+				quotes = append(quotes, item.Message.Text[at+len(wordsHeading):])
+			}
+		}
+	}
+	words := strings.Join(quotes, "\n")
+	if len(words) <= limit {
+		return words
+	}
+	return strings.ToValidUTF8(words[:limit/2]+"\n[…]\n"+words[len(words)-limit/2:], "")
+}
+
+// filesInPlay lists the files that were changed, then those that were read, newest first.
+func filesInPlay(items []*sessions.Item) []string {
+	const limit = 30
+	var files []string
+	for _, wanted := range [][]string{{"edit", "write"}, {"read"}} {
+		for _, item := range slices.Backward(items) {
+			if card := item.Card; card != nil && !card.Failed && slices.Contains(wanted, card.Tool) &&
+				len(files) < limit && !slices.Contains(files, card.Title) {
+				files = append(files, card.Title)
+			}
+		}
+	}
+	return files
+}
+
+// transcript writes items as text of at most room bytes. Tool output gives way first, and the user's words last.
+func transcript(items []*sessions.Item, room int) string {
+	for each := 8000; ; each /= 2 {
+		var out strings.Builder
+		for _, item := range items {
+			if !sent(item) {
+				continue
+			}
+			m, limit := item.Message, each
+			switch item.Kind {
+			case sessions.Summary:
+				limit = room / 3
+			case sessions.Prompt, sessions.Steer:
+				limit = 4 * each
+			case sessions.Result, sessions.Report:
+				limit = each / 4
+			}
+			fmt.Fprintf(&out, "[%s] %s\n", m.Role, clip(m.Text, limit))
+			for _, media := range m.Media {
+				fmt.Fprintf(&out, "(attached: %s %s)\n", media.Type, media.Name)
+			}
+			for _, call := range m.Calls {
+				fmt.Fprintf(&out, "(calls %s %s)\n", call.Name, clip(string(call.Args), max(each/8, 120)))
+			}
+		}
+		if out.Len() <= room || each < 200 {
+			return clip(out.String(), room)
+		}
+	}
+}

@@ -1,0 +1,136 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"kicode/providers"
+	"kicode/sessions"
+	"kicode/sessions/checkpoint"
+)
+
+// Undone is what Undo, Rewind or Redo did.
+type Undone struct {
+	// Prompt is the first request that was dropped, to go back in the editor.
+	Prompt Prompt
+	Files  []checkpoint.FileReport
+}
+
+// Undo drops the last request and restores its files.
+func (a *Agent) Undo() (Undone, error) { return a.rewind(isPrompt) }
+
+// Rewind drops the prompt numbered seq and all after it, and restores their files.
+func (a *Agent) Rewind(seq int64) (Undone, error) {
+	return a.rewind(func(item *sessions.Item) bool { return item.Seq == seq && isPrompt(item) })
+}
+
+func isPrompt(item *sessions.Item) bool { return item.Kind == sessions.Prompt }
+
+// mediaOf loads a stored prompt's attachments, as far as they are still there.
+func (a *Agent) mediaOf(item *sessions.Item) []providers.Media {
+	var loaded []providers.Media
+	for _, media := range item.Message.Media {
+		var err error
+		if media.Data, err = os.ReadFile(filepath.Join(a.Log.Dir(), filepath.Base(media.Hash))); err == nil {
+			loaded = append(loaded, media)
+		}
+	}
+	return loaded
+}
+
+func (a *Agent) rewind(from func(*sessions.Item) bool) (undone Undone, err error) {
+	err = a.Exclusively(func() error {
+		first, changes, err := a.changesSince(from)
+		if err != nil {
+			return err
+		}
+		if first == nil {
+			return errors.New("there is nothing to undo")
+		}
+		// Work that is still going on would change the files again.
+		a.endJobs()
+		a.Dismiss()
+		changes = append(changes, a.ledger.takeChanges()...)
+		undone.Prompt = Prompt{Text: first.Message.Text, Shown: first.Shown, Media: a.mediaOf(first)}
+		undone.Files, err = a.revert(changes, func(applied []sessions.FileChange) error { return a.Log.Rewind(first.Seq, applied) })
+		return err
+	})
+	return undone, err
+}
+
+// Redo reverses the latest Undo or Rewind.
+func (a *Agent) Redo() (undone Undone, err error) {
+	err = a.Exclusively(func() error {
+		restored, ok, err := a.Log.Redoable()
+		if err != nil {
+			return err
+		}
+		if !ok {
+			return errors.New("there is nothing to redo")
+		}
+		undone.Files, err = a.revert(restored, func([]sessions.FileChange) error { return a.Log.Redo() })
+		return err
+	})
+	return undone, err
+}
+
+// revert takes changes back and records that. If it cannot be recorded, the files are put back as they were.
+func (a *Agent) revert(changes []sessions.FileChange, record func(applied []sessions.FileChange) error) ([]checkpoint.FileReport, error) {
+	store := a.setup.Load().Checkpoints
+	report, err := store.Revert(changes)
+	if err == nil {
+		err = record(report.Applied)
+	}
+	if err != nil {
+		_, failed := store.Revert(report.Applied)
+		return nil, errors.Join(err, failed)
+	}
+	a.history.forget()
+	items, err := a.history.all()
+	if err != nil {
+		return report.Files, err
+	}
+	todos, found := latestTodos(items)
+	compacted := len(items) > 0 && items[0].Kind == sessions.Summary
+	size := a.ledger.real(a.request(context.Background(), items).Tokens())
+	return report.Files, a.Update(func(s *sessions.State) {
+		if s.Context = size; found || !compacted {
+			s.Todos = todos
+		}
+	})
+}
+
+// Diff returns the net change of each file, by the last request or by the whole session.
+func (a *Agent) Diff(wholeSession bool) ([]checkpoint.FileDiff, error) {
+	_, changes, err := a.changesSince(func(item *sessions.Item) bool { return !wholeSession && isPrompt(item) })
+	if err != nil {
+		return nil, err
+	}
+	return a.setup.Load().Checkpoints.Diff(changes)
+}
+
+// changesSince finds the latest item that matches, and the changes after it, oldest first.
+// Without a match, those are all of the session's.
+func (a *Agent) changesSince(matches func(*sessions.Item) bool) (*sessions.Item, []sessions.FileChange, error) {
+	var batches [][]sessions.FileChange
+	var found *sessions.Item
+	for before, more := int64(0), true; more && found == nil; {
+		var page []*sessions.Item
+		var err error
+		if page, more, err = a.Log.Page(before, 200); err != nil {
+			return nil, nil, err
+		}
+		for _, item := range slices.Backward(page) {
+			if before = item.Seq; matches(item) {
+				found = item
+				break
+			}
+			batches = append(batches, item.Files)
+		}
+	}
+	slices.Reverse(batches)
+	return found, slices.Concat(batches...), nil
+}
