@@ -1,0 +1,121 @@
+package host
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"kicode/agent"
+	"kicode/agent/config"
+	"kicode/agent/gate"
+	"kicode/sessions"
+)
+
+// Latest is the ID that stands for the newest session.
+const Latest = "latest"
+
+// Open says which session to open. With neither ID nor Latest, it is a new one.
+type Open struct {
+	ID string
+	// Latest takes the newest session, or starts one if there is none.
+	Latest bool
+	// Dir is the folder of a new session; empty for the workspace.
+	Dir string
+	// OneShot is for a run that ends with its first answer: background results wake nobody.
+	OneShot bool
+	// Unrecorded keeps a new session off the disk.
+	Unrecorded bool
+	// Servers are MCP servers for this session alone.
+	Servers map[string]config.Server
+	// Emit gets the session's events. It must not call the session.
+	Emit func(agent.Event)
+}
+
+// Open makes a session live. It reads no more of a stored one than its settings.
+func (h *Host) Open(open Open) (*Session, error) {
+	id, err := h.Find(open)
+	if err != nil {
+		return nil, err
+	}
+	var log *sessions.Log
+	switch {
+	case id != "":
+		if log, err = h.store.Open(id); err != nil {
+			return nil, err
+		}
+	case open.Unrecorded:
+		log = h.store.Ephemeral()
+	default:
+		log = h.store.Create("")
+	}
+	return h.start(log, open, true)
+}
+
+// Find returns the ID of the stored session that open means, or "" for a new one.
+func (h *Host) Find(open Open) (string, error) {
+	if open.ID != Latest && (open.ID != "" || !open.Latest) {
+		return open.ID, nil
+	}
+	listed, err := h.store.List()
+	switch {
+	case err != nil:
+		return "", err
+	case len(listed) > 0:
+		return listed[0].ID, nil
+	case open.ID == Latest:
+		return "", fmt.Errorf("%w: none is recorded for %s", sessions.ErrNotFound, h.Root())
+	}
+	return "", nil
+}
+
+// start makes a session of a log. With flagged, the command line overrides what the log says.
+func (h *Host) start(log *sessions.Log, open Open, flagged bool) (*Session, error) {
+	state := log.State()
+	wanted := cmp.Or(state.Dir, open.Dir, h.Root())
+	dir, gone := Folder(wanted)
+	if gone != nil && state.Dir == "" {
+		return nil, errors.Join(gone, log.Close())
+	}
+	state.Dir = cmp.Or(dir, h.Root())
+	settings := h.folder(state.Dir).settings()
+	if state.Mode == "" {
+		state.Mode, state.Variant = string(gate.Build), settings.Variant
+	}
+	if flagged {
+		state = h.override(state)
+	}
+
+	s := &Session{host: h, log: log, recorded: !open.Unrecorded || log.Path() != "", budget: settings.MaxTokens}
+	s.Agent = agent.New(agent.Options{Log: log, Emit: open.Emit, Wakes: !open.OneShot,
+		Approvals: h.options.Approvals, Questions: h.options.Questions}, s.assemble(&state))
+	h.mu.Lock()
+	h.sessions = append(h.sessions, s)
+	h.mu.Unlock()
+
+	s.SetBudget(settings.MaxTokens)
+	if err := s.Update(func(stored *sessions.State) { *stored = state }); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	if gone != nil {
+		s.Notify(fmt.Sprintf("%v; this session now works in %s", gone, state.Dir), true)
+	}
+	h.serversOf(h.folder(state.Dir))
+	if len(open.Servers) > 0 {
+		s.own.Store(h.startServers(state.Dir, open.Servers))
+	}
+	return s, nil
+}
+
+// override applies the command line to a session's own settings.
+func (h *Host) override(state sessions.State) sessions.State {
+	flags := h.options.Flags
+	if flags.Provider != "" || flags.BaseURL != "" {
+		state.Provider, state.BaseURL, state.Model = "", "", ""
+	}
+	state.Model = cmp.Or(flags.Model, state.Model)
+	state.Mode = cmp.Or(string(h.options.Mode), state.Mode)
+	if flags.Variant != "" {
+		state.Variant = h.folder(state.Dir).settings().Variant
+	}
+	return state
+}

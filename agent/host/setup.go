@@ -1,0 +1,177 @@
+package host
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"kicode/agent"
+	"kicode/agent/config"
+	"kicode/agent/gate"
+	"kicode/agent/hooks"
+	"kicode/agent/instructions"
+	"kicode/providers"
+	"kicode/providers/routes"
+	"kicode/sessions"
+	"kicode/tools"
+	"kicode/tools/shell"
+)
+
+// assemble builds the setup for a state, and fills in the route where the state names none.
+func (s *Session) assemble(state *sessions.State) agent.Setup {
+	h, f := s.host, s.host.folder(state.Dir)
+	settings := f.settings()
+	if s.routes, s.unusable = settings.RoutesFrom(state.Provider, state.BaseURL, state.Model); s.unusable == nil {
+		first := s.routes[0]
+		state.Provider, state.BaseURL, state.Model = first.Name, first.BaseURL, first.Model
+	}
+	if s.workspace == nil || s.workspace.Dir != f.dir {
+		s.workspace = s.newWorkspace(f.dir)
+		s.gate, s.approve = s.newGate(f.dir), ""
+		s.gate.SetMode(gate.Mode(state.Mode))
+	}
+	s.gate.SetRules(slices.Concat(settings.Permissions.Allow, config.KeptRules(h.home, f.dir)), settings.Permissions.Deny)
+	// A level chosen in the session stands until the setting itself changes.
+	if s.approve != settings.Approve && !h.options.Yes {
+		s.approve = settings.Approve
+		s.gate.SetApproval(gate.Approval(s.approve))
+	}
+
+	canRead, c := readable(s.gate), settings.Compaction
+	setup := agent.Setup{
+		Model:     h.model(settings, s.routes, s.unusable),
+		Workspace: s.workspace,
+		Gate:      s.gate,
+		Hooks:     hooks.Hooks{Config: settings.Hooks, Workspace: s.workspace},
+		Briefing:  sync.OnceValue(func() agent.Briefing { return s.briefing(f.dir) }),
+		Nested: func(path string) []agent.Instructions {
+			return asInstructions(f.dir, instructions.Nested(f.dir, path, canRead))
+		},
+		External: func(ctx context.Context, window int) []tools.Tool { return s.externalTools(ctx, f, window) },
+		MaxTurns: settings.MaxTurns,
+		Compaction: agent.Compaction{Enabled: c.Enabled, ReserveTokens: c.ReserveTokens,
+			TargetPercent: c.TargetPercent, CompactAt: c.CompactAt},
+	}
+	if s.recorded {
+		setup.Checkpoints = f.checkpoints
+	}
+	s.allowSubagents(&setup, settings, *state)
+	return setup
+}
+
+// allowSubagents gives children their parent's setup, with their own log and memory of files, and perhaps a cheaper model.
+func (s *Session) allowSubagents(setup *agent.Setup, settings *config.Config, state sessions.State) {
+	h := s.host
+	setup.Subagent = func() (*sessions.Log, agent.Setup) {
+		child := *setup
+		child.Workspace = s.newWorkspace(state.Dir)
+		child.Hooks.Workspace = child.Workspace
+		if settings.SubagentModel != "" {
+			cheaper, err := settings.RoutesFrom(state.Provider, state.BaseURL, settings.SubagentModel)
+			child.Model = h.model(settings, cheaper, err)
+		}
+		if s.recorded {
+			return h.store.Create(s.ID()), child
+		}
+		return h.store.Ephemeral(), child
+	}
+}
+
+func (s *Session) outputDir() string { return filepath.Join(tools.Canonical(s.log.Dir()), "output") }
+
+func (s *Session) newWorkspace(dir string) *tools.Workspace {
+	return &tools.Workspace{Dir: dir, OutputDir: s.outputDir(), Keys: &s.host.keys}
+}
+
+func (s *Session) newGate(dir string) *gate.Gate {
+	h := s.host
+	options := gate.Options{
+		Project:   dir,
+		Free:      []string{s.outputDir()},
+		Protected: []string{h.home},
+		Keep:      func(rules []string) error { return config.KeepRules(h.home, dir, rules) },
+	}
+	// Skills are read with the read tool. Those of the user and of the repository above dir lie outside it.
+	skills, _ := instructions.Skills(h.home, dir, func(string) bool { return true })
+	for _, skill := range skills {
+		if !tools.Within(dir, skill.Dir) && !tools.Within(skill.Dir, dir) {
+			options.Free = append(options.Free, skill.Dir)
+		}
+	}
+	if h.options.Yes {
+		options.Approval = gate.Yes
+	}
+	return gate.New(options)
+}
+
+func (h *Host) model(settings *config.Config, chosen []providers.Route, unusable error) agent.Model {
+	if unusable != nil {
+		return noModel{unusable}
+	}
+	return h.book.Chain(chosen, routes.Options{MaxWait: h.options.MaxWait, Window: settings.Compaction.ContextTokens})
+}
+
+// noModel stands in until the user has set up a route, and says what is missing.
+type noModel struct{ why error }
+
+func (m noModel) Stream(context.Context, providers.Request, func(providers.Delta)) (providers.Reply, error) {
+	return providers.Reply{}, m.why
+}
+
+func (noModel) Window() int { return 0 }
+
+func (s *Session) externalTools(ctx context.Context, f *folder, window int) []tools.Tool {
+	var offered []tools.Tool
+	for _, pool := range []*servers{s.own.Load(), s.host.serversOf(f)} {
+		if pool == nil || len(pool.declared) == 0 {
+			continue
+		}
+		pool.await(ctx)
+		for _, tool := range pool.Offer(window) {
+			if !slices.ContainsFunc(offered, func(t tools.Tool) bool { return t.Name == tool.Name }) {
+				offered = append(offered, tool)
+			}
+		}
+	}
+	return offered
+}
+
+func (s *Session) briefing(dir string) agent.Briefing {
+	canRead := s.canRead()
+	files, warnings := instructions.Load(s.host.home, dir, canRead)
+	skills, more := instructions.Skills(s.host.home, dir, canRead)
+	for _, warning := range slices.Concat(warnings, more) {
+		s.Notify(warning, true)
+	}
+	briefing := agent.Briefing{Date: time.Now().Format(time.DateOnly), Shell: shell.Choose().Describe(),
+		Instructions: asInstructions(dir, files)}
+	for _, skill := range skills {
+		if !skill.Manual {
+			briefing.Skills = append(briefing.Skills, agent.Skill{Name: skill.Name, Description: skill.Description, Path: shorten(dir, skill.Path)})
+		}
+	}
+	return briefing
+}
+
+func (s *Session) canRead() func(path string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return readable(s.gate)
+}
+
+// readable admits instructions from anywhere in the repository, but not a link to a secret or a denied file.
+func readable(g *gate.Gate) func(path string) bool {
+	return func(path string) bool { return !g.Hidden(path) }
+}
+
+func asInstructions(dir string, files []instructions.File) []agent.Instructions {
+	converted := make([]agent.Instructions, len(files))
+	for i, file := range files {
+		converted[i] = agent.Instructions{Path: shorten(dir, file.Path), Text: file.Text}
+	}
+	return converted
+}
+
+func shorten(dir, path string) string { return (&tools.Workspace{Dir: dir}).Display(path) }
