@@ -119,7 +119,9 @@ func fetchOnce(ctx context.Context, target *url.URL) (Result, *url.URL, error) {
 	}
 	text, err := pageText(ctx, target, response.Header.Get("Content-Type"), body[:min(len(body), maxPage)])
 	if response.StatusCode/100 != 2 {
-		err = errors.New(strings.TrimSpace(response.Status + "\n" + firstBytes(text, 1000)))
+		// In whole words, since half of a key would escape redaction.
+		start := firstBytes(text+" ", 1000)
+		err = errors.New(strings.TrimSpace(response.Status + "\n" + start[:strings.LastIndexAny(start, " \n")+1]))
 	}
 	if err != nil {
 		return failed(err)

@@ -28,13 +28,14 @@ func Glob(ws *Workspace) Tool {
 		if args.Pattern == "" {
 			return nil, errors.New("pattern is empty; **/* finds every file")
 		}
+		pattern := filepath.ToSlash(args.Pattern)
+		if strings.HasSuffix(pattern, "/") {
+			pattern += "*"
+		}
 		// The folders that a pattern starts with are where the walk starts, and so what the gate must judge.
-		base, rest := doublestar.SplitPattern(strings.TrimRight(filepath.ToSlash(args.Pattern), "/"))
+		base, rest := doublestar.SplitPattern(pattern)
 		if !filepath.IsAbs(base) && !strings.HasPrefix(base, "~") && args.Path != "" {
 			base = args.Path + "/" + base
-		}
-		if strings.HasSuffix(args.Pattern, "/") {
-			rest += "/*"
 		}
 		filter, err := newNameFilter(rest)
 		if err != nil {
@@ -62,6 +63,7 @@ func searchTitle(pattern, path string) string {
 type nameFilter []string
 
 func newNameFilter(pattern string) (nameFilter, error) {
+	pattern = strings.ReplaceAll(pattern, "**.", "**/*.")
 	escaped := strings.NewReplacer(`\[`, `\[`, `\]`, `\]`, "[", `\[`, "]", `\]`).Replace(pattern)
 	filter := slices.DeleteFunc(slices.Compact([]string{pattern, escaped}), func(p string) bool { return !doublestar.ValidatePattern(p) })
 	if len(filter) == 0 {
@@ -73,7 +75,7 @@ func newNameFilter(pattern string) (nameFilter, error) {
 func (f nameFilter) matches(file string) bool {
 	return slices.ContainsFunc(f, func(pattern string) bool {
 		if name, ok := strings.CutPrefix(pattern, "**/"); ok && !strings.Contains(name, "/") {
-			return doublestar.MatchUnvalidated(name, path.Base(file))
+			return doublestar.MatchUnvalidated(name, path.Base(file)) // the usual form, and much quicker
 		}
 		return doublestar.MatchUnvalidated(pattern, file)
 	})

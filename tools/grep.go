@@ -56,13 +56,16 @@ func grepFilter(glob string) (wanted func(path string) bool, err error) {
 		return func(string) bool { return true }, nil
 	}
 	glob, excludes := strings.CutPrefix(filepath.ToSlash(glob), "!")
+	if strings.Contains(glob, ",") && !strings.Contains(glob, "{") {
+		glob = "{" + strings.ReplaceAll(glob, ", ", ",") + "}"
+	}
 	filter, err := newNameFilter(strings.TrimPrefix(strings.TrimPrefix(glob, "./"), "**/"))
 	filter = filter.anywhere()
 	return func(path string) bool { return filter.matches(path) != excludes }, err
 }
 
 func (w *Workspace) grep(ctx context.Context, run Runtime, root string, args grepArgs, pattern *search.Pattern, wanted func(string) bool) (Result, error) {
-	var hidden, unreadable atomic.Int64
+	var filtered, searched, hidden, unreadable atomic.Int64
 	out, prefix := newListing(run.Limit), w.prefix(root)
 	absolute := strings.TrimSuffix(root, string(filepath.Separator)) + string(filepath.Separator)
 	found, err := search.Grep(ctx, root, search.Query{
@@ -74,12 +77,14 @@ func (w *Workspace) grep(ctx context.Context, run Runtime, root string, args gre
 			case entry.Type.IsDir():
 				return true
 			case !wanted(prefix + entry.Path):
+				filtered.Add(1)
 				return false
 			case run.Hidden(absolute + filepath.FromSlash(entry.Path)):
 				// They are counted whether or not they match, or the count would give away their content.
 				hidden.Add(1)
 				return false
 			}
+			searched.Add(1)
 			return true
 		},
 	})
@@ -88,6 +93,9 @@ func (w *Workspace) grep(ctx context.Context, run Runtime, root string, args gre
 	}
 	outcome := counted(found.MatchingLines, "line") + " in " + counted(found.MatchingFiles, "file")
 	switch shown := listMatches(out, prefix, found.Files, args.Context > 0); {
+	case filtered.Load() > 0 && searched.Load()+hidden.Load() == 0:
+		outcome = "no files"
+		out.note("No matches: no file fits the glob %q.", args.Glob)
 	case found.MatchingLines == 0:
 		outcome = "no matches"
 		out.note("No matches.%s", noMatchHint(args))
