@@ -1,0 +1,145 @@
+package tui
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"kicode/agent/host"
+	"kicode/sessions"
+	"kicode/tui/state"
+)
+
+// exitGrace is how long turns get to store what they have, once the user has left.
+const exitGrace = 3 * time.Second
+
+// background is the work that runs beside the loop.
+type background struct {
+	running sync.WaitGroup
+	// chores are small jobs that belong to no tab, done in order.
+	chores *queue
+}
+
+func (l *loop) carryOut(effects []state.Effect) {
+	for _, effect := range effects {
+		switch effect := effect.(type) {
+		case state.Open:
+			l.open(effect)
+		case state.Close:
+			l.close(effect)
+		case state.Call:
+			l.withSession(effect.Tab, func(env state.Env) { env.Post(effect.Work.Do(env)) })
+		case state.Task:
+			l.task(effect)
+		case state.LoadPage:
+			l.withSession(effect.Tab, func(env state.Env) { l.mail.send(readPage(env.Session, effect)) })
+		case state.Console:
+			l.update(effect(l.term))
+		case state.Highlight:
+			l.term.Go(func() {
+				coloured := effect.Job.Run()
+				l.mail.drip(state.Then(func(*state.State) { effect.Doc.Apply(coloured) }))
+			})
+		case state.FindBranch:
+			l.chore(func() { l.mail.drip(findBranch(effect)) })
+		case state.Record:
+			l.store(promptHistory(l.host.Home()), effect.Prompt)
+		case state.Notify:
+			l.term.Notify(effect.Text)
+		case state.Redraw:
+			l.painter.Reset()
+		case state.Suspend:
+			if !l.term.Suspend() {
+				l.state.Refuse("there is no shell to go back to")
+			}
+		case state.Quit:
+			l.done, l.err = true, effect.Err
+		}
+	}
+}
+
+// spawn starts a goroutine that the exit waits for.
+func (l *loop) spawn(job func()) {
+	l.running.Add(1)
+	l.term.Go(func() {
+		defer l.running.Done()
+		job()
+	})
+}
+
+func (l *loop) chore(job func()) {
+	if l.chores == nil {
+		l.chores = &queue{spawn: l.spawn}
+	}
+	l.chores.add(job)
+}
+
+func (l *loop) env(ctx context.Context) state.Env {
+	return state.Env{Context: ctx, Host: l.host, Post: func(then state.Then) {
+		if then != nil {
+			l.mail.send(then)
+		}
+	}}
+}
+
+func (l *loop) task(task state.Task) {
+	begin := func(env state.Env) { l.spawn(func() { env.Post(task.Work.Do(env)) }) }
+	if task.Tab == 0 {
+		begin(l.env(l.ctx))
+	} else {
+		l.withSession(task.Tab, begin)
+	}
+}
+
+func (l *loop) store(list storedList, entry string) {
+	l.chore(func() {
+		if err := list.add(l.host.Keys().Redact(entry)); err != nil {
+			l.mail.send(state.Then(func(s *state.State) { s.Refuse("not saved: " + err.Error()) }))
+		}
+	})
+}
+
+// loadStored fetches what earlier runs left, none of which the first frame waits for.
+func (l *loop) loadStored() {
+	l.chore(func() {
+		prompts, historyErr := promptHistory(l.host.Home()).read()
+		l.mail.send(state.Recalled{Prompts: prompts})
+		stored, listErr := openTabs(l.host)
+		l.mail.send(state.Listed{Sessions: stored})
+		l.mail.send(state.Failure(errors.Join(historyErr, listErr)))
+	})
+}
+
+// openTabs lists the folder's sessions whose tabs the user has not closed.
+func openTabs(h *host.Host) ([]sessions.Info, error) {
+	closed, closedErr := closedTabs(h.Home()).read()
+	stored, listErr := h.Store().List()
+	return slices.DeleteFunc(stored, func(info sessions.Info) bool { return slices.Contains(closed, info.ID) }), errors.Join(closedErr, listErr)
+}
+
+func findBranch(find state.FindBranch) state.Then {
+	name := branch(find.Dir)
+	return func(s *state.State) {
+		if tab := s.TabByKey(find.Tab); tab != nil {
+			tab.Branch = name
+		}
+	}
+}
+
+// finish closes every session, and waits for that unless a turn will not stop.
+func (l *loop) finish() {
+	for tab := range l.workers {
+		l.close(state.Close{Tab: tab})
+	}
+	finished := make(chan struct{})
+	go func() {
+		l.running.Wait()
+		close(finished)
+	}()
+	select {
+	case <-finished:
+	case <-time.After(exitGrace):
+	}
+}

@@ -1,0 +1,190 @@
+package state
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"kicode/agent"
+	"kicode/agent/config"
+	"kicode/agent/gate"
+	"kicode/tui/editor"
+	"kicode/tui/input"
+	"kicode/tui/layout"
+	"kicode/tui/text"
+)
+
+// armDelay is how long a card is in view, with nothing typed, before it takes an answer.
+const armDelay = 500 * time.Millisecond
+
+// Card is a question that takes the prompt's place: a *Confirm or a *Form.
+type Card interface {
+	// key reports whether the card used a key. Any other goes to the draft.
+	key(*State, input.Key) bool
+	field() *editor.Editor
+	guard() *Guard
+	refuse(*State)
+}
+
+// Guard keeps what was typed for something else from answering a card.
+type Guard struct {
+	Armed      bool
+	quietSince time.Time
+	id         int           // the agent's, for withdrawing the card
+	call       *layout.Entry // what waits for the answer, if it is in the transcript
+}
+
+func (g *Guard) guard() *Guard { return g }
+
+func (g *Guard) disarm(now time.Time) { g.Armed, g.quietSince = false, now }
+
+// Card returns the card that the user is being asked, or nil.
+func (s *State) Card() Card {
+	if cards := s.Tab().Cards; len(cards) > 0 {
+		return cards[0]
+	}
+	if s.Trust != nil {
+		return s.Trust
+	}
+	return nil
+}
+
+// Armed reports whether the card in view takes an answer now.
+func (s *State) Armed() bool {
+	return s.watched != nil && s.watched == s.Card() && s.watched.guard().Armed
+}
+
+func (s *State) dismiss(card Card) {
+	if card == Card(s.Trust) {
+		s.Trust = nil
+	}
+	s.dropCards(s.Tab(), func(c Card) bool { return c == card })
+}
+
+func (s *State) dropCards(tab *Tab, match func(Card) bool) {
+	for _, card := range tab.Cards {
+		if call := card.guard().call; match(card) && call != nil && call.Waiting {
+			call.Waiting, call.Started = false, s.Now
+		}
+	}
+	tab.Cards = slices.DeleteFunc(tab.Cards, match)
+}
+
+// Confirm shows something whole and asks for one key about it. No click answers it.
+type Confirm struct {
+	Guard
+	Title  text.Line
+	Reason string
+	Body   *layout.Sheet
+	Top    int // the first row of Body in view
+	// Question is the word before the Choices. Esc takes the one whose key is n.
+	Question string
+	Choices  []Choice
+	// Message, while it is set, takes words for OnMessage instead of a choice.
+	Message   *editor.Editor
+	OnMessage func(s *State, words string)
+}
+
+// Choice is one answer to a Confirm. Without Run, it opens the card's Message.
+type Choice struct {
+	Key, Label string
+	// Detail says exactly what the choice does, where its Label cannot.
+	Detail string
+	Run    func(*State)
+}
+
+func (c *Confirm) field() *editor.Editor { return c.Message }
+
+func (c *Confirm) choice(key string) int {
+	return slices.IndexFunc(c.Choices, func(choice Choice) bool { return choice.Key == key })
+}
+
+func (c *Confirm) refuse(s *State) {
+	s.dismiss(c)
+	c.Choices[c.choice("n")].Run(s)
+}
+
+func (c *Confirm) key(s *State, key input.Key) bool {
+	if c.Message != nil {
+		switch key.Name {
+		case "enter":
+			s.dismiss(c)
+			c.OnMessage(s, strings.TrimSpace(c.Message.Draft().Expanded()))
+		case "esc":
+			c.Message = nil
+		default:
+			return false
+		}
+		return true
+	}
+	if scrollBody(&c.Top, c.Body, s.Drawn.Body, key.Name) {
+		return true
+	}
+	switch i := c.choice(strings.ToLower(key.Name)); {
+	case !s.Armed():
+		return false
+	case key.Name == "esc":
+		c.refuse(s)
+	case i < 0:
+		return false
+	case c.Choices[i].Run == nil:
+		c.Message = &editor.Editor{}
+	default:
+		s.dismiss(c)
+		c.Choices[i].Run(s)
+	}
+	return true
+}
+
+func approvalCard(tab *Tab, need agent.ApprovalNeeded) *Confirm {
+	answer := func(s *State, a gate.Answer) { s.Do(Call{tab.Key, Approve{need.ID, a}}) }
+	decide := func(d gate.Decision) func(*State) { return func(s *State) { answer(s, gate.Answer{Decision: d}) } }
+	card := &Confirm{
+		Guard: Guard{id: need.ID}, Reason: need.Reason, Question: "allow?",
+		Choices:   []Choice{{Key: "y", Label: "yes", Run: decide(gate.Once)}},
+		OnMessage: func(s *State, words string) { answer(s, gate.Answer{Message: words}) },
+	}
+	if need.From != "" {
+		card.Title = text.Line{layout.Ink(text.Info, need.From+" · ")}
+	}
+	card.Title = append(card.Title, layout.Bold(text.Warning, need.Tool))
+	if need.Title != need.Detail {
+		card.Title = append(card.Title, layout.Bold(text.Default, " "+text.Reveal(need.Title)))
+	}
+	if change := need.Change; change != nil {
+		card.Body = layout.Diff(change.Diff).Revealed()
+		card.Title = append(card.Title, layout.Outcome(layout.Changed(change.Added, change.Removed))...)
+	} else {
+		card.Body = layout.Code(need.Detail, text.Style{}).Revealed()
+	}
+	if rules := text.Reveal(strings.Join(need.Rules, ", ")); rules != "" {
+		card.Choices = append(card.Choices,
+			Choice{Key: "a", Label: "always", Detail: "allows " + rules + " for this session; p keeps that for the project", Run: decide(gate.ForSession)},
+			Choice{Key: "p", Label: "project", Run: decide(gate.ForProject)})
+	}
+	card.Choices = append(card.Choices,
+		Choice{Key: "n", Label: "no", Run: decide(gate.Refuse)},
+		Choice{Key: "m", Label: "no, with a message"})
+	return card
+}
+
+func mentionsTrust(warning string) bool { return strings.Contains(warning, "--trust") }
+
+// askTrust asks whether a project's own settings may apply, if any wait for that.
+func (s *State) askTrust(untrusted *config.Untrusted) {
+	if s.Trust = nil; untrusted == nil {
+		return
+	}
+	s.Trust = &Confirm{
+		Title:    text.Line{layout.Bold(text.Warning, "Project settings "), layout.Ink(text.Default, s.Shorten(untrusted.Path))},
+		Reason:   "These came with the folder. They can run programs and send your code elsewhere.",
+		Body:     layout.Code(untrusted.Text, text.Style{}).Revealed(),
+		Question: "trust?",
+		Choices: []Choice{
+			{Key: "y", Label: "yes", Run: func(s *State) { s.Do(Call{s.Tab().Key, Trust{untrusted}}) }},
+			{Key: "n", Label: "not now", Run: func(s *State) {
+				s.Tab().Note("ignoring " + strings.Join(untrusted.Keys, ", ") + " in the project's kicode.json; kicode --trust allows that")
+			}},
+		},
+	}
+}

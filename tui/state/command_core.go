@@ -1,0 +1,73 @@
+package state
+
+import (
+	"strings"
+
+	"kicode/agent"
+	"kicode/agent/gate"
+	"kicode/tui/layout"
+	"kicode/tui/text"
+)
+
+func coreCommands() []Command {
+	return []Command{
+		{Name: "help", Help: "Commands and keys", WhileBusy: true, Run: showHelp},
+		{Name: "exit", Aliases: []string{"quit", "q"}, Help: "Leave kicode", WhileBusy: true, Run: func(s *State, _ string) { s.Do(Quit{}) }},
+		{Name: "new", Args: "[prompt]", Help: "Start a session in a new tab", WhileBusy: true, Run: newSession},
+		{Name: "close", Help: "Close this tab; leave if it is the last", WhileBusy: true, Run: closeSession},
+		{Name: "queue", Args: "<message>", Help: "Send a message once the turn has ended", WhileBusy: true, Run: queue},
+		{Name: "mode", Args: "[build|plan]", Help: "Choose what the session may do", WhileBusy: true, Run: chooseMode},
+	}
+}
+
+func newSession(s *State, prompt string) {
+	if s.OpenTab(""); prompt != "" {
+		s.Send(Send{Prompt: agent.Prompt{Text: prompt}})
+	}
+}
+
+func closeSession(s *State, _ string) {
+	if len(s.Tabs) == 1 {
+		s.Do(Quit{})
+	} else {
+		s.CloseTab(s.Tab())
+	}
+}
+
+func queue(s *State, message string) { s.Send(Send{Prompt: agent.Prompt{Text: message}, Queued: true}) }
+
+func chooseMode(s *State, name string) {
+	switch mode := gate.Mode(strings.ToLower(name)); mode {
+	case gate.Build, gate.Plan:
+		s.SetMode(mode)
+	case "":
+		var rows []Row
+		for _, mode := range []gate.Mode{gate.Build, gate.Plan} {
+			label, _ := layout.Mode(string(mode))
+			rows = append(rows, Row{ID: string(mode), Label: label, Detail: modeHelp(mode), Current: string(mode) == s.Tab().Status.Mode})
+		}
+		s.Choose(&List{Title: "Mode", OnChoose: func(s *State, row Row) { s.SetMode(gate.Mode(row.ID)) }}, rows)
+	default:
+		s.Refuse("usage: /mode [build|plan]")
+	}
+}
+
+func showHelp(s *State, _ string) {
+	const column = 24
+	help := layout.Lines(text.Line{layout.Bold(text.Secondary, "Commands")})
+	for _, command := range s.commands {
+		line := text.Line{layout.Ink(text.Default, command.Help)}
+		if len(command.Aliases) > 0 {
+			line = append(line, layout.Ink(text.Muted, " (/"+strings.Join(command.Aliases, ", /")+")"))
+		}
+		help.AddTerm(layout.Ink(text.Accent, command.Usage()), column, line)
+	}
+	help.Add(nil, text.Line{layout.Bold(text.Secondary, "Keys"), layout.Ink(text.Muted, `  rebind by name, under "keys" in kicode.json`)})
+	for _, action := range s.actions {
+		if keys := s.KeysOf(action.Name); action.Help != "" {
+			help.AddTerm(layout.Ink(text.Accent, strings.Join(keys[:min(len(keys), 2)], ", ")), column,
+				text.Line{layout.Ink(text.Default, action.Help), layout.Ink(text.Muted, " · "+action.Name)})
+		}
+	}
+	s.Panel = &Pager{Title: "Help", Body: help}
+}

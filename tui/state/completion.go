@@ -1,0 +1,106 @@
+package state
+
+import (
+	"slices"
+	"strings"
+)
+
+// Completion is the list above the prompt that offers ends to what is being typed.
+type Completion struct {
+	Suggestions []Suggestion
+	Cursor      int
+
+	// draft and caret are what the suggestions were made for, or closed on.
+	draft string
+	caret int
+}
+
+// Suggestion is one row of a Completion.
+type Suggestion struct {
+	Label, Hint, Detail string
+	// Accept completes the draft.
+	Accept func(*State)
+	// Submits is set if Enter, having accepted the suggestion, also sends the draft.
+	Submits bool
+}
+
+// completers each offer suggestions for the draft. The first that has any is shown.
+func completers() []func(*State) []Suggestion {
+	return []func(*State) []Suggestion{
+		suggestCommands,
+	}
+}
+
+func (s *State) complete() {
+	draft := &s.Tab().Draft
+	if s.Panel != nil || s.Card() != nil {
+		s.Completion.Suggestions = nil
+	} else if draft.Text() != s.Completion.draft || draft.Caret() != s.Completion.caret {
+		s.Suggest()
+	}
+}
+
+// Suggest makes the suggestions again, as is needed when more has become known.
+func (s *State) Suggest() {
+	draft := &s.Tab().Draft
+	s.Completion = Completion{draft: draft.Text(), caret: draft.Caret()}
+	for _, completer := range completers() {
+		if s.Completion.Suggestions = completer(s); len(s.Completion.Suggestions) > 0 {
+			return
+		}
+	}
+}
+
+// PickSuggestion does what Enter does on a row of the completion.
+func (s *State) PickSuggestion(row int) {
+	suggestion := s.Completion.Suggestions[row]
+	if suggestion.Accept(s); suggestion.Submits {
+		s.submit()
+	}
+}
+
+func completionActions() []Action {
+	open := func(s *State) bool { return len(s.Completion.Suggestions) > 0 }
+	move := func(by int) func(*State) {
+		return func(s *State) {
+			c := &s.Completion
+			c.Cursor = (c.Cursor + by + len(c.Suggestions)) % len(c.Suggestions)
+		}
+	}
+	return []Action{
+		{Name: "complete", Keys: keys("tab"), Help: "Accept a suggestion", When: open, Run: func(s *State) { s.Completion.Suggestions[s.Completion.Cursor].Accept(s) }},
+		{Name: "suggestion-run", Keys: keys("enter"), When: open, Run: func(s *State) { s.PickSuggestion(s.Completion.Cursor) }},
+		{Name: "suggestion-up", Keys: keys("up"), When: open, Run: move(-1)},
+		{Name: "suggestion-down", Keys: keys("down"), When: open, Run: move(1)},
+		{Name: "suggestion-close", Keys: keys("esc"), When: open, Run: func(s *State) { s.Completion.Suggestions = nil }},
+	}
+}
+
+// suggestCommands offers the command that the word names, then those that begin with it, then those that hold it.
+func suggestCommands(s *State) []Suggestion {
+	word, rest, ok := slashWord(strings.ToLower(s.Tab().Draft.Text()))
+	if !ok || rest != "" {
+		return nil
+	}
+	var ranks [3][]Suggestion
+	for _, command := range s.commands {
+		rank := 2
+		switch {
+		case command.Name == word || slices.Contains(command.Aliases, word):
+			rank = 0
+		case strings.HasPrefix(command.Name, word):
+			rank = 1
+		case !strings.Contains(command.Name, word):
+			continue
+		}
+		line := "/" + command.Name
+		if command.Args != "" {
+			line += " "
+		}
+		ranks[rank] = append(ranks[rank], Suggestion{
+			Label: "/" + command.Name, Hint: command.Args, Detail: command.Help, Submits: !command.needsArgs(),
+			Accept: func(s *State) { s.Tab().Draft.SetText(line) },
+		})
+	}
+	return slices.Concat(ranks[:]...)
+}

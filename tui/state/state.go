@@ -1,0 +1,139 @@
+// Package state is everything that the full-screen UI knows, and how events
+// change it. It does no I/O and reads no clock: Update returns effects, and the
+// time arrives in a Tick.
+package state
+
+import (
+	"path/filepath"
+	"strings"
+	"time"
+
+	"kicode/agent/config"
+	"kicode/providers"
+	"kicode/tui/editor"
+	"kicode/tui/input"
+	"kicode/tui/layout"
+)
+
+// Setup is what is known before the first frame.
+type Setup struct {
+	Config  *config.Config
+	Version string
+	// Root is the project's folder. UserHome is the user's, which paths are shortened by.
+	Root, UserHome string
+	// Route is what a new session will use. Without one, Problem says why.
+	Route   providers.Route
+	Problem string
+	// Session names the session to begin in; Continue asks for the latest.
+	Session  string
+	Continue bool
+}
+
+// State is the whole UI. One goroutine owns it.
+type State struct {
+	Setup
+	// Display starts as the Config's, and is what the screen follows.
+	Display config.Display
+	Now     time.Time
+	// Terminal is what the terminal has said that it can do.
+	Terminal input.Capabilities
+
+	Tabs   []*Tab // newest first, and never empty
+	Active int
+
+	// Panel lies over everything and has the keyboard.
+	Panel Panel
+	// Trust asks about the project's settings, in whichever tab is in view.
+	Trust      *Confirm
+	Completion Completion
+	// Flash is a remark on the state row that the next key takes away.
+	Flash    Flash
+	Unfolded bool
+	// History is the prompts of this run and earlier ones, oldest first.
+	History []string
+	// Drawn is where things were in the last frame, which is what the user acts on.
+	Drawn Drawn
+
+	actions  []Action
+	commands []Command
+	effects  []Effect
+
+	lastTab   int
+	blurred   bool
+	warned    bool // that quitting would stop a turn
+	watched   Card // the card that the last frame showed
+	lastKey   string
+	lastKeyAt time.Time
+}
+
+// Flash is a passing remark.
+type Flash struct {
+	Text    string
+	Warning bool
+}
+
+// New returns the state of the first frame, and the effects that load the rest.
+func New(setup Setup) (*State, []Effect) {
+	s := &State{Setup: setup, commands: commandTable()}
+	tab := s.addTab(setup.Session)
+	s.open(tab, setup.Continue)
+	for _, warning := range append(s.Configure(setup.Config), setup.Config.Warnings...) {
+		// The trust card says the same, and offers the remedy.
+		if untrusted := setup.Config.Untrusted; untrusted == nil || !mentionsTrust(warning) {
+			tab.Warn(warning)
+		}
+	}
+	return s, s.takeEffects()
+}
+
+// Configure follows settings that have just been read, and returns what is wrong with their keys.
+func (s *State) Configure(settings *config.Config) (warnings []string) {
+	s.Config, s.Display = settings, settings.Display
+	s.askTrust(settings.Untrusted)
+	s.actions, warnings = bind(actionTable(), settings.Display.Keys)
+	return warnings
+}
+
+// Tab returns the tab in view.
+func (s *State) Tab() *Tab { return s.Tabs[s.Active] }
+
+// Look returns how transcript entries are drawn in a column of some width.
+func (s *State) Look(width int) layout.Look {
+	return layout.Look{Width: width, Display: &s.Display, Unfolded: s.Unfolded, Now: s.Now}
+}
+
+// Field returns the text field that typing goes to, or nil if there is none.
+func (s *State) Field() *editor.Editor {
+	if s.Panel != nil {
+		return s.Panel.field()
+	}
+	if card := s.Card(); card != nil && card.field() != nil {
+		return card.field()
+	}
+	return &s.Tab().Draft
+}
+
+// Say shows a passing remark.
+func (s *State) Say(remark string) { s.Flash = Flash{Text: remark} }
+
+// Refuse shows, in passing, why something was not done.
+func (s *State) Refuse(reason string) { s.Flash = Flash{Text: reason, Warning: true} }
+
+// Wake returns when the state next needs a Tick. It is zero while nothing depends on the time.
+func (s *State) Wake() time.Time {
+	if s.watched != nil && !s.watched.guard().Armed {
+		return s.watched.guard().quietSince.Add(armDelay)
+	}
+	if s.Tab().Busy() && s.Card() == nil && s.Look(0).Animated() {
+		return s.Now.Truncate(layout.SpinnerStep).Add(layout.SpinnerStep)
+	}
+	return time.Time{}
+}
+
+// Shorten returns a path with the user's home folder as a tilde.
+func (s *State) Shorten(path string) string {
+	if rest, ok := strings.CutPrefix(path, s.UserHome); ok && s.UserHome != "" && (rest == "" || rest[0] == filepath.Separator) {
+		return "~" + rest
+	}
+	return path
+}

@@ -1,0 +1,269 @@
+package state
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"kicode/agent"
+	"kicode/agent/gate"
+	"kicode/sessions"
+	"kicode/tui/editor"
+	"kicode/tui/layout"
+)
+
+const (
+	// earlierTabs is how many of a folder's stored sessions start on the bar.
+	earlierTabs = 4
+	// pageMargin is how near the oldest loaded entry the view comes before more are read.
+	pageMargin = 20
+)
+
+// Tab is one session on the bar.
+type Tab struct {
+	// Key names the tab in effects and events. It is never reused.
+	Key int
+	// ID is the session's. A new session has none until it has opened.
+	ID     string
+	Status agent.Status
+	Branch string
+
+	Transcript layout.Transcript
+	// Begun is set once there is a conversation, rather than only notes.
+	Begun bool
+	Draft editor.Editor
+	// Cards wait for the user, oldest first.
+	Cards   []Card
+	Pending agent.Pending
+	Turn    Turn
+
+	title  string // from the first request
+	recall editor.Recall
+	stage  stage
+	before int64 // the item that the next page ends at; zero when there are no more
+	paging bool
+	// seekingStart keeps the view at the top while the pages before it arrive.
+	seekingStart bool
+	thought      *layout.Entry // streaming, like answer
+	answer       *layout.Entry
+	calls        map[string]*layout.Entry // running
+}
+
+// stage is how far a tab's session is from being usable.
+type stage int
+
+const (
+	dormant stage = iota // listed, but not yet visited
+	starting
+	resuming
+	opened
+)
+
+// Turn is what a tab's session is doing.
+type Turn struct {
+	Running bool
+	// Requested is set from the sending of a prompt until its turn starts.
+	Requested bool
+	Stopping  bool
+	Since     time.Time
+	Activity  agent.Activity
+}
+
+// Busy reports whether a turn runs, or is about to.
+func (t *Tab) Busy() bool { return t.Turn.Running || t.Turn.Requested }
+
+// Loading reports whether a stored conversation is still on its way.
+func (t *Tab) Loading() bool { return t.stage == resuming }
+
+// Title names the tab.
+func (t *Tab) Title() string { return cmp.Or(t.Status.Title, t.title, "new session") }
+
+// Note adds a line to the transcript that is not kept in the session.
+func (t *Tab) Note(words string) { t.add(layout.NewEntry(layout.Note, words)) }
+
+// Warn is Note for something that went wrong.
+func (t *Tab) Warn(words string) { t.add(layout.NewEntry(layout.Warning, words)) }
+
+func (t *Tab) add(e *layout.Entry) *layout.Entry {
+	t.Transcript.Entries = append(t.Transcript.Entries, e)
+	t.Begun = t.Begun || e.Kind != layout.Note && e.Kind != layout.Warning
+	return e
+}
+
+// TabByKey returns a tab, or nil if it has been closed.
+func (s *State) TabByKey(key int) *Tab {
+	if i := slices.IndexFunc(s.Tabs, func(t *Tab) bool { return t.Key == key }); i >= 0 {
+		return s.Tabs[i]
+	}
+	return nil
+}
+
+func (s *State) tabOf(id string) *Tab {
+	if i := slices.IndexFunc(s.Tabs, func(t *Tab) bool { return t.ID == id }); i >= 0 && id != "" {
+		return s.Tabs[i]
+	}
+	return nil
+}
+
+func (s *State) makeTab(id string) *Tab {
+	s.lastTab++
+	tab := &Tab{Key: s.lastTab, ID: id, calls: map[string]*layout.Entry{}}
+	tab.Status.State = sessions.State{Provider: s.Route.Name, BaseURL: s.Route.BaseURL, Model: s.Route.Model,
+		Variant: s.Config.Variant, Dir: s.Root, Mode: string(gate.Build)}
+	return tab
+}
+
+// addTab puts a tab at the front of the bar and in view, without opening its session.
+func (s *State) addTab(id string) *Tab {
+	s.Tabs, s.Active = slices.Insert(s.Tabs, 0, s.makeTab(id)), 0
+	return s.Tab()
+}
+
+func (s *State) open(tab *Tab, latest bool) {
+	if tab.stage = starting; latest || tab.ID != "" {
+		tab.stage = resuming
+	}
+	s.Do(Open{Tab: tab.Key, ID: tab.ID, Latest: latest})
+}
+
+// OpenTab goes to a stored session's tab, adding one if need be. With no id it starts a new session.
+func (s *State) OpenTab(id string) *Tab {
+	tab := s.tabOf(id)
+	if tab == nil {
+		tab = s.addTab(id)
+	}
+	s.Show(tab)
+	return tab
+}
+
+// Show brings a tab into view. The one that it replaces goes on working.
+func (s *State) Show(tab *Tab) {
+	if i := slices.Index(s.Tabs, tab); i >= 0 {
+		if s.Active = i; tab.stage == dormant {
+			s.open(tab, false)
+		}
+	}
+}
+
+func (s *State) cycleTabs(by int) { s.Show(s.Tabs[(s.Active+by+len(s.Tabs))%len(s.Tabs)]) }
+
+// CloseTab takes a tab off the bar and stops its turn. Its session stays on disk.
+func (s *State) CloseTab(tab *Tab) {
+	effect := Close{Tab: tab.Key}
+	if tab.Begun || tab.stage == dormant {
+		effect.Hide = tab.ID
+	}
+	s.Do(effect)
+	s.removeTab(tab)
+}
+
+func (s *State) removeTab(tab *Tab) {
+	i := slices.Index(s.Tabs, tab)
+	if i < 0 {
+		return
+	}
+	if s.Tabs = slices.Delete(s.Tabs, i, i+1); len(s.Tabs) == 0 {
+		s.addTab("")
+	} else if i < s.Active || s.Active == len(s.Tabs) {
+		s.Active--
+	}
+	s.Show(s.Tab())
+}
+
+// Opened answers Open.
+type Opened struct {
+	Tab    int
+	ID     string
+	Status agent.Status
+	Err    error
+}
+
+func (o Opened) apply(s *State) {
+	tab := s.TabByKey(o.Tab)
+	switch {
+	case tab == nil:
+	case o.Err != nil:
+		s.failedToOpen(tab, o.Err)
+	default:
+		// The list of stored sessions may have come first, with the one that was to be continued.
+		if twin := s.tabOf(o.ID); twin != nil && twin != tab {
+			tab.title = twin.title
+			s.removeTab(twin)
+		}
+		tab.ID, tab.stage = o.ID, opened
+		s.hear(tab, o.Status)
+		s.Do(FindBranch{tab.Key, tab.Status.Dir})
+	}
+}
+
+func (s *State) failedToOpen(tab *Tab, err error) {
+	first := tab.Key == 1
+	switch {
+	case first && s.Session != "":
+		s.Do(Quit{err})
+	case first && s.Continue:
+		s.Continue = false
+		tab.Warn(err.Error() + "; this is a new session")
+		tab.Turn = Turn{}
+		s.open(tab, false)
+	case len(s.Tabs) == 1 && tab.ID == "":
+		s.Do(Quit{err})
+	default:
+		s.Do(Close{Tab: tab.Key})
+		s.removeTab(tab)
+		s.Tab().Warn(err.Error())
+	}
+}
+
+// Paged brings stored items that go before all those in the transcript.
+type Paged struct {
+	Tab   int
+	Items []*sessions.Item
+	More  bool
+	Err   error
+}
+
+func (p Paged) apply(s *State) {
+	tab := s.TabByKey(p.Tab)
+	if tab == nil {
+		return
+	}
+	if tab.paging, tab.before = false, 0; p.More && len(p.Items) > 0 {
+		tab.before = p.Items[0].Seq
+	}
+	if p.Err != nil {
+		tab.Warn("earlier messages could not be read: " + p.Err.Error())
+	}
+	var page Tab
+	for _, item := range p.Items {
+		page.addItem(item)
+	}
+	tab.Transcript.Prepend(page.Transcript.Entries)
+	if tab.seekingStart {
+		tab.Transcript.Held, tab.Transcript.Top, tab.seekingStart = true, layout.Position{}, tab.before != 0
+	}
+	tab.Begun, tab.title = tab.Begun || len(p.Items) > 0, cmp.Or(tab.title, page.title)
+}
+
+func (s *State) loadOlder(tab *Tab) {
+	if tab.before != 0 && !tab.paging && s.Drawn.Window.Top.Entry < pageMargin {
+		tab.paging = true
+		s.Do(LoadPage{tab.Key, tab.before})
+	}
+}
+
+// Listed brings the folder's stored sessions, newest first, less those whose tabs were closed.
+type Listed struct{ Sessions []sessions.Info }
+
+func (l Listed) apply(s *State) {
+	for i, info := range l.Sessions {
+		tab := s.tabOf(info.ID)
+		if tab == nil && i < earlierTabs {
+			tab = s.makeTab(info.ID)
+			s.Tabs = append(s.Tabs, tab)
+		}
+		if tab != nil {
+			tab.title = info.Title
+		}
+	}
+}

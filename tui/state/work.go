@@ -1,0 +1,99 @@
+package state
+
+import (
+	"kicode/agent"
+	"kicode/agent/config"
+	"kicode/agent/gate"
+	"kicode/tui/editor"
+)
+
+// Send is Work that gives a session a message. Use it through State.Send.
+type Send struct {
+	Prompt agent.Prompt
+	// Queued waits for the turn to end, rather than steer it.
+	Queued bool
+	// Draft goes back to the editor if the message is not taken; without one, the Prompt's text does.
+	Draft editor.Draft
+
+	tab int
+}
+
+// Do implements Work.
+func (send Send) Do(env Env) Then {
+	deliver := env.Session.Send
+	if send.Queued {
+		deliver = env.Session.Queue
+	}
+	if err := deliver(send.Prompt); err != nil {
+		return func(s *State) { send.failed(s, err) }
+	}
+	return nil
+}
+
+// Stop is Work that ends the running turn. Messages that waited behind it go back to the editor.
+type Stop struct{ tab int }
+
+// Do implements Work.
+func (stop Stop) Do(env Env) Then {
+	unsent := env.Session.Stop()
+	return func(s *State) {
+		if tab := s.TabByKey(stop.tab); tab != nil {
+			for _, prompt := range unsent {
+				tab.GiveBack(prompt)
+			}
+		}
+	}
+}
+
+// Approve is Work that answers an approval.
+type Approve struct {
+	ID     int
+	Answer gate.Answer
+}
+
+// Do implements Work.
+func (a Approve) Do(env Env) Then {
+	env.Session.Approve(a.ID, a.Answer)
+	return nil
+}
+
+// Answer is Work that answers the model's questions. An empty answer dismisses its question.
+type Answer struct {
+	ID      int
+	Answers []string
+}
+
+// Do implements Work.
+func (a Answer) Do(env Env) Then {
+	env.Session.Answer(a.ID, a.Answers)
+	return nil
+}
+
+// SetMode is Work that changes a session's mode.
+type SetMode struct{ Mode gate.Mode }
+
+// Do implements Work.
+func (m SetMode) Do(env Env) Then { return Failure(env.Session.SetMode(m.Mode)) }
+
+// Trust is Work that lets the project's settings apply, as they were shown.
+type Trust struct{ Shown *config.Untrusted }
+
+// Do implements Work.
+func (t Trust) Do(env Env) Then {
+	if err := env.Host.Trust(t.Shown); err != nil {
+		return Failure(err)
+	}
+	loaded := env.Host.Config()
+	return func(s *State) {
+		s.Configure(loaded)
+		s.Say("the project's settings now apply")
+	}
+}
+
+// Failure returns a result that tells the user of an error, or nil if there is none.
+func Failure(err error) Then {
+	if err == nil {
+		return nil
+	}
+	return func(s *State) { s.Tab().Warn(err.Error()) }
+}

@@ -1,0 +1,200 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"kicode/tui/layout"
+	"kicode/tui/screen"
+	"kicode/tui/state"
+	"kicode/tui/text"
+)
+
+// panel lays the open panel over everything, and takes the mouse from what is under it.
+func (c *canvas) panel(area layout.Rect) {
+	if c.Panel == nil {
+		return
+	}
+	c.cursor, c.drawn.Targets = screen.Cursor{}, nil
+	c.onClick(area, (*state.State).ClosePanel)
+	if c.height >= roomy {
+		takeTop(&area, area.H/8)
+		takeBottom(&area, 2)
+	}
+	switch panel := c.Panel.(type) {
+	case *state.List:
+		c.list(centred(area, 76), panel)
+	case *state.Pager:
+		c.pager(centred(area, 104), panel)
+	}
+}
+
+func centred(area layout.Rect, width int) layout.Rect {
+	area = area.Column()
+	width = min(width, area.W)
+	return layout.Rect{X: area.X + (area.W-width)/2, Y: area.Y, W: width, H: area.H}
+}
+
+// inBox is where the contents of a box go.
+func inBox(area layout.Rect) layout.Rect {
+	return layout.Rect{X: area.X + 2, Y: area.Y + 1, W: max(area.W-4, 1), H: max(area.H-2, 0)}
+}
+
+// box draws an empty panel with a title in its top edge and a count in its bottom one.
+func (c *canvas) box(area layout.Rect, title, count string) {
+	edge := func(left, right string, start, end text.Line) text.Line {
+		start = start.Truncate(area.W - 4 - end.Width())
+		rule := strings.Repeat("─", max(area.W-4-start.Width()-end.Width(), 0))
+		return slices.Concat(text.Line{layout.Ink(text.Border, left)}, start, text.Line{layout.Ink(text.Border, rule)}, end, text.Line{layout.Ink(text.Border, right)})
+	}
+	if count != "" {
+		count = " " + count + " "
+	}
+	side := layout.Ink(text.Border, "│")
+	for y := 1; y < area.H-1; y++ {
+		c.fill(area.Row(y), text.Line{side, layout.Space(area.W - 2), side}, text.Surface)
+	}
+	c.fill(area.Row(area.H-1), edge("╰─", "─╯", nil, muted(count)), text.Surface)
+	c.fill(area, edge("╭─", "─╮", text.Line{layout.Bold(text.Default, " "+title+" ")}, muted(" esc ")), text.Surface)
+	c.onClick(area, func(*state.State) {})
+	c.onClick(layout.Rect{X: area.X + area.W - len(" esc ") - 2, Y: area.Y, W: len(" esc "), H: 1}, (*state.State).ClosePanel)
+}
+
+func (c *canvas) pager(area layout.Rect, pager *state.Pager) {
+	body := inBox(area)
+	air := rowIf(c.height >= roomy)
+	body.Y, body.H = body.Y+air, pager.Body.Height(body.W, body.H-2*air)
+	area.H = min(area.H, body.H+2+2*air)
+	top := layout.ClampTop(pager.Body, body, pager.Top)
+	var more string
+	switch below := pager.Body.Height(body.W, top+body.H+1) > top+body.H; {
+	case below && top > 0:
+		more = "↑↓ more"
+	case below:
+		more = "↓ more"
+	case top > 0:
+		more = "↑ more"
+	}
+	c.box(area, pager.Title, more)
+	for y, line := range pager.Body.Rows(body.W, top, top+body.H) {
+		c.put(body.Row(y), line.On(text.Surface))
+	}
+	c.drawn.Body = body
+	c.onWheel(area, func(_ *state.State, rows int) { state.ScrollBody(&pager.Top, pager.Body, body, rows) })
+}
+
+func (c *canvas) list(area layout.Rect, list *state.List) {
+	inside := inBox(area)
+	room := inside.H
+	notes := c.listNotes(list, inside.W)
+	rows, searchRows := take(&room, 1), take(&room, 1)
+	filterRows := take(&room, rowIf(len(list.Filters) > 0))
+	rows += take(&room, min(len(list.Lines), 3)-1)
+	notes = notes[:take(&room, len(notes))]
+	air := rowIf(c.height >= roomy)
+	take(&room, air+air*rowIf(len(notes) > 0))
+	rows += take(&room, min(len(list.Lines), 30)-rows)
+	area.H -= room
+	inside.H -= room
+
+	// The window follows the cursor, and keeps the heading above its row in view.
+	top := min(list.Top, list.Cursor-rowIf(rows > 1), len(list.Lines)-rows)
+	top = max(top, list.Cursor-max(rows, 1)+1, 0)
+	shown := list.Lines[top:min(top+rows, len(list.Lines))]
+	c.box(area, list.Title, leftOut(list, shown))
+	c.onWheel(area, func(s *state.State, rows int) { list.Move(s, rows) })
+
+	if search := takeTop(&inside, searchRows); search.H > 0 {
+		lines, caret := field(&list.Search, layout.Ink(text.Accent, "› "), "Search", search.W, 1)
+		c.put(search, lines[0].On(text.Surface))
+		c.caret(search.X+caret.X, search.Y)
+	}
+	c.filters(takeTop(&inside, filterRows), list)
+	takeTop(&inside, air)
+	body := takeTop(&inside, rows)
+	c.drawn.Body, c.drawn.ListTop = body, top
+	for y, line := range shown {
+		if line.Row == nil {
+			c.put(body.Row(y), text.Line{layout.Bold(text.Secondary, line.Heading)}.On(text.Surface))
+			continue
+		}
+		c.listRow(body.Row(y), list, line, top+y == list.Cursor)
+		c.onClick(body.Row(y), func(s *state.State) { list.Pick(s, top+y) })
+	}
+	if len(shown) == 0 && (list.Note == "" || !list.Search.Empty()) {
+		c.put(body, muted("  nothing matches").On(text.Surface))
+	}
+	foot := takeBottom(&inside, len(notes))
+	for y, note := range notes {
+		c.put(foot.Row(y), note.On(text.Surface))
+	}
+}
+
+// leftOut counts the rows of a list that are out of view.
+func leftOut(list *state.List, shown []state.ListLine) string {
+	if len(shown) == len(list.Lines) {
+		return ""
+	}
+	hidden := list.Lines[len(list.Lines)-1].Number
+	for _, line := range shown {
+		hidden -= rowIf(line.Row != nil)
+	}
+	return fmt.Sprintf("%d more", hidden)
+}
+
+// listNotes are the lines under a list, the most needed first.
+func (c *canvas) listNotes(list *state.List, width int) []text.Line {
+	var notes []text.Line
+	row, _ := list.Selected()
+	var hints []string
+	for _, key := range list.Keys {
+		if key.Label != "" {
+			hints = append(hints, key.Key+" "+key.Label)
+		}
+	}
+	if len(list.Filters) > 0 {
+		hints = append(hints, "tab filter")
+	}
+	for _, note := range []text.Line{c.flash(), text.Plain(list.Note, text.Style{FG: text.Warning}), text.Plain(row.Help, text.Style{}), muted(layout.Dotted(hints...))} {
+		if note != nil {
+			notes = append(notes, text.Wrap(note.Truncate(3*width), width)...)
+		}
+	}
+	return notes
+}
+
+func (c *canvas) filters(area layout.Rect, list *state.List) {
+	x := area.X + 1
+	for i, filter := range list.Filters {
+		tab := muted(" " + filter.Name + " ").On(text.Surface)
+		if i == list.Filter {
+			tab = text.Line{layout.Bold(text.Accent, "["+filter.Name+"]")}.On(text.Surface)
+		}
+		if area.H > 0 && x+tab.Width() <= area.X+area.W {
+			x = c.button(x, area.Y, tab, func(s *state.State) { list.SetFilter(s, i) })
+		}
+	}
+}
+
+func (c *canvas) listRow(area layout.Rect, list *state.List, line state.ListLine, selected bool) {
+	row := line.Row
+	number, label, detail, background := layout.Space(2), layout.Ink(text.Default, row.Label), muted(row.Detail), text.Surface
+	if line.Number <= 9 && list.Search.Empty() {
+		number = layout.Ink(text.Muted, fmt.Sprint(line.Number, " "))
+	}
+	if row.Disabled != "" {
+		label, detail = layout.Ink(text.Muted, row.Label), text.Plain(row.Disabled, text.Style{FG: text.Warning})
+	}
+	if selected {
+		number, label.Style.Attr, background = layout.Bold(text.Accent, "› "), text.Bold, text.Highlight
+	}
+	mark := layout.Ink(text.Success, row.Mark)
+	if row.Current {
+		mark = layout.Ink(text.Accent, "●")
+	}
+	left := append(text.Line{number, mark}.Pad(4, text.Style{}), label)
+	// The detail gives way to the label, down to a third of the row.
+	detail = detail.Truncate(max(area.W-left.Width()-2, area.W/3))
+	c.fill(area, layout.Spread(left, detail, area.W), background)
+}

@@ -1,0 +1,109 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+
+	"kicode/agent/gate"
+	"kicode/tui/layout"
+	"kicode/tui/state"
+	"kicode/tui/text"
+)
+
+// stateRow says what is in play, beside any passing remark.
+func (c *canvas) stateRow(area layout.Rect) {
+	area = inBlock(area)
+	status := c.Tab().Status
+	var left text.Line
+	if c.Card() != nil || c.Panel != nil {
+		mode, color := layout.Mode(status.Mode)
+		left = text.Line{layout.Ink(color, mode), layout.Ink(text.Muted, " · ")}
+	}
+	left = append(left, layout.Ink(text.Default, cmp.Or(status.Model, "no model")), layout.Ink(text.Muted, " · "+cmp.Or(status.Variant, "default")))
+	if status.Approval != "" && status.Approval != gate.Ask {
+		left = append(left, layout.Ink(text.Muted, " · "), layout.Ink(text.Warning, "approve "+string(status.Approval)))
+	}
+	right := c.flash()
+	if right == nil && !c.showsTabs() {
+		for _, tab := range c.Tabs {
+			if tab != c.Tab() && len(tab.Cards) > 0 {
+				right = append(mark(tab), layout.Ink(text.Warning, "another session is waiting"))
+			}
+		}
+	}
+	if c.Panel != nil {
+		right = nil // the panel shows it
+	}
+	c.put(area, layout.Spread(left, right, area.W))
+}
+
+func (c *canvas) flash() text.Line {
+	if c.Flash.Warning {
+		return text.Plain(c.Flash.Text, text.Style{FG: text.Warning})
+	}
+	return text.Plain(c.Flash.Text, text.Style{FG: text.Info})
+}
+
+// footer gives the folder, what the session has used, and the keys worth naming.
+func (c *canvas) footer(area layout.Rect) {
+	area = inBlock(area)
+	tab := c.Tab()
+	usage, context := c.usage()
+	hint := muted(c.Hint("commands", "commands"))
+	const leastFolder = 14
+	both := append(append(usage[:len(usage):len(usage)], layout.Space(3)), hint...)
+	right := fitting(area.W-leastFolder, both, usage, context, nil)
+	if len(tab.Cards) > 0 {
+		right = muted(layout.Dotted(escapeHint(tab.Cards[0]), c.Hint("interrupt", "stops")))
+	}
+	room := area.W - right.Width() - 2
+	var branch text.Line
+	if tab.Branch != "" && room > leastFolder {
+		branch = text.Line{layout.Ink(text.Muted, " · "), layout.Ink(text.Secondary, tab.Branch)}.Truncate(room / 2)
+	}
+	left := append(keepEnd(muted(c.Shorten(tab.Status.Dir)), room-branch.Width()), branch...)
+	c.put(area, layout.Spread(left, right, area.W))
+}
+
+func escapeHint(card state.Card) string {
+	if _, ok := card.(*state.Form); ok {
+		return "esc dismisses"
+	}
+	return "esc refuses"
+}
+
+// usage returns all that the session has used, and its share of the window alone.
+func (c *canvas) usage() (all, window text.Line) {
+	status := c.Tab().Status
+	var calls, cost, context string
+	if status.Calls > 0 {
+		calls = "↓ " + layout.Count(status.Calls, "tool")
+	}
+	if spent := status.Usage.Cost; spent != nil && *spent > 0 {
+		cost = fmt.Sprintf("$%.2f", max(*spent, 0.01))
+	}
+	color := text.Muted
+	if status.Context > 0 {
+		context = layout.Tokens(status.Context)
+	}
+	if status.Context > 0 && status.Window > 0 {
+		const nearlyFull = 70
+		percent := status.Context * 100 / status.Window
+		if context += fmt.Sprintf(" (%d%%)", percent); percent >= nearlyFull {
+			color = text.Warning
+		}
+	}
+	return text.Plain(layout.Dotted(calls, context, cost), text.Style{FG: color}), text.Plain(context, text.Style{FG: color})
+}
+
+// keepEnd shortens a line from its start, as suits a path.
+func keepEnd(line text.Line, width int) text.Line {
+	whole := line.Width()
+	if whole <= width {
+		return line
+	}
+	if width < 2 {
+		return nil
+	}
+	return append(muted("…"), line.Cut(whole-width+1, whole)...)
+}
