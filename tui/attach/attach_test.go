@@ -1,0 +1,152 @@
+package attach
+
+import (
+	"bytes"
+	"image"
+	"image/png"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/image/bmp"
+
+	"kicode/tools"
+)
+
+const pngStart = "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"
+
+func folder(t *testing.T, files map[string]string) string {
+	t.Helper()
+	dir := tools.Canonical(t.TempDir())
+	for name, content := range files {
+		path := filepath.Join(dir, name)
+		must(t, os.MkdirAll(filepath.Dir(path), 0o700))
+		must(t, os.WriteFile(path, []byte(content), 0o700))
+	}
+	return dir
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func equal[T any](t *testing.T, got, want T) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got  %#v\nwant %#v", got, want)
+	}
+}
+
+func fails(t *testing.T, err error, want string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got error %v, want %q", err, want)
+	}
+}
+
+func TestTypeComesFromContent(t *testing.T) {
+	for start, want := range map[string]string{
+		pngStart: "image/png", "\xff\xd8\xff\xe0": "image/jpeg", "GIF89a": "image/gif", "RIFF1234WEBPVP8": "image/webp",
+		"RIFF1234WAVEfmt": "audio/wav", "ID3\x04\x00": "audio/mpeg", "\xff\xfb\x90": "audio/mpeg",
+		"BMW cars": "", "ID3 tags": "", "\xff\xfeh\x00i\x00": "", "%PDF-1.4": "",
+	} {
+		equal(t, mediaType([]byte(start+"            ")), want)
+	}
+}
+
+func TestLoadConvertsBitmapsAndKeepsToTheLimits(t *testing.T) {
+	var drawn bytes.Buffer
+	must(t, bmp.Encode(&drawn, image.NewRGBA(image.Rect(0, 0, 3, 2))))
+	vast := slices.Concat(drawn.Bytes()[:18], []byte("\xff\xff\x00\x00\xff\xff\x00\x00"), drawn.Bytes()[26:])
+	dir := folder(t, map[string]string{"a.bmp": drawn.String(), "vast.bmp": string(vast), "text.png": "only words, really", "full": pngStart, "over": pngStart})
+	must(t, os.Truncate(filepath.Join(dir, "full"), maxEach))
+	must(t, os.Truncate(filepath.Join(dir, "over"), maxEach+1))
+
+	media, err := Load([]string{filepath.Join(dir, "a.bmp")})
+	must(t, err)
+	size, err := png.DecodeConfig(bytes.NewReader(media[0].Data))
+	equal(t, []any{media[0].Type, media[0].Name, size.Width, err}, []any{"image/png", "a.png", 3, nil})
+
+	for names, want := range map[string]string{
+		"vast.bmp": "too many pixels", "text.png": "text.png is not a PNG", "over": "limit of 10 MiB", "gone": "cannot attach gone",
+		"full full a.bmp": "more than 20 MiB", strings.Repeat("a.bmp ", 9): "8 attachments, not 9",
+	} {
+		var paths []string
+		for name := range strings.FieldsSeq(names) {
+			paths = append(paths, filepath.Join(dir, name))
+		}
+		_, err := Load(paths)
+		fails(t, err, want)
+	}
+}
+
+func hide(s string) string { return strings.ReplaceAll(s, "sk-key", "[key]") }
+
+func TestMentions(t *testing.T) {
+	dir := folder(t, map[string]string{
+		"a.go": "\ufeffone\r\nsk-key\r\nthree", "my notes.txt": "\xff\xfe\xe9\x00", "src/b#1": "b", "src/in/c": "", "tool": "\x00\x01", "shot.png": pngStart,
+		"long": strings.Repeat("123456789\n", 7000),
+	})
+	const whole = "\n\n<file path=\"a.go\">\none\n[key]\nthree\n</file>"
+	for text, added := range map[string]string{
+		"@a.go": whole, "see (@a.go), @./a.go and @a.go's end?": whole, "看@a.go，好": whole,
+		"me@a.go @missing @ @. @/ @\"":  "",
+		"@a.go#2-3.":                    "\n\n<file path=\"a.go\" lines=\"2-3\">\n[key]\nthree\n</file>",
+		`@"my notes.txt"#L1,`:           "\n\n<file path=\"my notes.txt\" lines=\"1-1\">\né\n</file>",
+		Mention("my notes.txt") + " ok": "\n\n<file path=\"my notes.txt\">\né\n</file>",
+		Mention("src/b#1"):              "\n\n<file path=\"src/b#1\">\nb\n</file>",
+		"@src/":                         "\n\n<folder path=\"src/\">\nb#1\nin/\n</folder>",
+		"@tool":                         "\n\n<file path=\"tool\">\n[Not included: 2 bytes that are not text]\n</file>",
+	} {
+		expanded, media, err := Mentions(text, dir, hide)
+		equal(t, []any{expanded, len(media), err}, []any{text + added, 0, nil})
+	}
+	expanded, media, err := Mentions("@shot.png!", dir, hide)
+	equal(t, []any{expanded, media[0].Type, err}, []any{"@shot.png!", "image/png", nil})
+	expanded, _, _ = Mentions("@long", dir, hide)
+	equal(t, strings.HasSuffix(expanded, "9\n[Cut short; use read with offset 6554 for the rest]\n</file>"), true)
+	expanded, _, _ = Mentions("@long @long#1-7000 @long#2-7000 @long#3-7000 @long#4-7000 @long#5-7000", dir, hide)
+	equal(t, len(expanded) < maxExcerpts+1024, true)
+	_, _, err = Mentions("@a.go#9", dir, hide)
+	fails(t, err, "@a.go: it ends at line 3")
+}
+
+func TestMentionedLinkMustNotHideWhereItLeads(t *testing.T) {
+	outside := filepath.Join(folder(t, map[string]string{"diary": "private"}), "diary")
+	dir := folder(t, map[string]string{".env": "private"})
+	for name, target := range map[string]string{"notes": outside, "readme": ".env"} {
+		if err := os.Symlink(target, filepath.Join(dir, name)); err != nil {
+			t.Skip(err)
+		}
+		_, _, err := Mentions("@"+name, dir, hide)
+		fails(t, err, "is a link to")
+		expanded, _, err := Mentions(Mention(target), dir, hide)
+		equal(t, []any{strings.Contains(expanded, "\nprivate\n"), err}, []any{true, nil})
+	}
+}
+
+func TestIndex(t *testing.T) {
+	paths, err := Index(t.Context(), folder(t, map[string]string{
+		".gitignore": "*.log", "a.log": "", "main.go": "", "src/deep/lexer_rules.go": "", "src/deep/x.go": "",
+	}))
+	must(t, err)
+	equal(t, paths.Match("", 9), []string{"main.go", "src/", ".gitignore", "src/deep/", "src/deep/lexer_rules.go", "src/deep/x.go"})
+	equal(t, paths.Match("lexrul", 9), []string{"src/deep/lexer_rules.go"})
+	equal(t, paths.Match(`.\src\de`, 1), []string{"src/deep/"})
+}
+
+func TestBranch(t *testing.T) {
+	dir := folder(t, map[string]string{
+		"a/.git/HEAD": "ref: refs/heads/fix/it\r\n", "a/sub/file": "",
+		"a/.git/worktrees/b/HEAD": strings.Repeat("abc12", 8) + "\n", "b/.git": "gitdir: ../a/.git/worktrees/b\n", "c/.git/HEAD": "other",
+	})
+	for name, want := range map[string]string{"a/sub": "fix/it", "b": "abc12ab", "c": ""} {
+		equal(t, Branch(filepath.Join(dir, name)), want)
+	}
+}
