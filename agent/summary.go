@@ -41,57 +41,73 @@ func (a *Agent) summarise(ctx context.Context, old []*sessions.Item, allowance i
 	bytes := allowance * providers.BytesPerToken
 	parts := []string{"This checkpoint replaces the earlier conversation. Carry on from it.",
 		clip(strings.TrimSpace(reply.Message.Text), bytes)}
-	section := func(heading string, lines []string) {
-		if len(lines) > 0 {
-			parts = append(parts, heading+"\n"+strings.Join(lines, "\n"))
+	section := func(heading, body string) {
+		if body != "" {
+			parts = append(parts, heading+body)
 		}
 	}
-	section("## Files changed or read", filesInPlay(old))
+	section(filesHeading, strings.Join(filesInPlay(old), "\n"))
 	var todos []string
 	for _, todo := range a.Status().Todos {
 		todos = append(todos, fmt.Sprintf("- [%s] %s", todo.Status, todo.Text))
 	}
-	section("## Your checklist", todos)
-	if words := usersWords(old, bytes/3); words != "" {
-		parts = append(parts, wordsHeading+words)
-	}
+	section("## Your checklist\n", strings.Join(todos, "\n"))
+	section(wordsHeading, usersWords(old, bytes/3))
 	return userMessage(a.redact(strings.Join(parts, "\n\n"))), nil
 }
 
-// wordsHeading opens the last section of a checkpoint, which the next one carries forward.
-const wordsHeading = "## The user's own words, oldest first\n"
+// The sections of a checkpoint that the next one carries forward.
+const (
+	filesHeading = "## Files changed or read\n"
+	wordsHeading = "## The user's own words, oldest first\n"
+)
+
+// carried returns what follows a heading in the checkpoint that items start with, if they do.
+func carried(items []*sessions.Item, heading string) string {
+	if len(items) == 0 || items[0].Kind != sessions.Summary {
+		return ""
+	}
+	text := items[0].Message.Text
+	if at := strings.LastIndex(text, heading); at >= 0 {
+		return text[at+len(heading):]
+	}
+	return ""
+}
 
 // usersWords quotes the user's messages in about limit bytes. The first and the latest are the last to go.
 func usersWords(items []*sessions.Item, limit int) string {
-	var quotes []string
+	quotes := []string{carried(items, wordsHeading)}
 	for _, item := range items {
-		switch item.Kind {
-		case sessions.Prompt, sessions.Steer:
+		if item.Kind == sessions.Prompt || item.Kind == sessions.Steer {
 			quotes = append(quotes, "> "+clip(item.Message.Text, limit/2))
-		case sessions.Summary:
-			if at := strings.LastIndex(item.Message.Text, wordsHeading); at >= 0 {
-				quotes = append(quotes, item.Message.Text[at+len(wordsHeading):])
-			}
 		}
 	}
-	words := strings.Join(quotes, "\n")
+	words := strings.TrimSpace(strings.Join(quotes, "\n"))
 	if len(words) <= limit {
 		return words
 	}
 	return strings.ToValidUTF8(words[:limit/2]+"\n[…]\n"+words[len(words)-limit/2:], "")
 }
 
-// filesInPlay lists the files that were changed, then those that were read, newest first.
+// filesInPlay lists the files that were changed, those that were read, and those of the checkpoint before.
 func filesInPlay(items []*sessions.Item) []string {
 	const limit = 30
 	var files []string
+	add := func(file string) {
+		if file != "" && len(files) < limit && !slices.Contains(files, file) {
+			files = append(files, file)
+		}
+	}
 	for _, wanted := range [][]string{{"edit", "write"}, {"read"}} {
 		for _, item := range slices.Backward(items) {
-			if card := item.Card; card != nil && !card.Failed && slices.Contains(wanted, card.Tool) &&
-				len(files) < limit && !slices.Contains(files, card.Title) {
-				files = append(files, card.Title)
+			if card := item.Card; card != nil && !card.Failed && slices.Contains(wanted, card.Tool) {
+				add(card.Title)
 			}
 		}
+	}
+	earlier, _, _ := strings.Cut(carried(items, filesHeading), "\n\n")
+	for file := range strings.SplitSeq(earlier, "\n") {
+		add(file)
 	}
 	return files
 }

@@ -61,7 +61,7 @@ func (a *Agent) systemPrompt(lean bool) string {
 	for _, skill := range briefing.Skills {
 		fmt.Fprintf(&out, "\n- %s (%s): %s", skill.Name, skill.Path, skill.Description)
 	}
-	fmt.Fprintf(&out, "\n\n# Environment\nFolder: %s\nPlatform: %s\nDate: %s\n%s",
+	fmt.Fprintf(&out, "\n\n# Environment\nFolder: %s\nPlatform: %s\nDate: %s\nShell: %s",
 		setup.Workspace.Dir, runtime.GOOS, briefing.Date, briefing.Shell)
 	return a.redact(out.String())
 }
