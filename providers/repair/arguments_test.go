@@ -43,7 +43,7 @@ func TestUnusableArgumentsAreNeverGuessedAt(t *testing.T) {
 }
 
 func TestNamesLoseWhatATemplateAdded(t *testing.T) {
-	for name, want := range map[string]string{"functions.read": "read", " read<|channel|>commentary": "read", "": "unknown"} {
+	for name, want := range map[string]string{"functions.read": "read", "read<|channel|>commentary": "read", "": "unknown"} {
 		if got := NewCall(name, "{}").Name; got != want {
 			t.Errorf("%q: got %q, want %q", name, got, want)
 		}

@@ -112,7 +112,8 @@ const (
 var rules = []rule{
 	{NoStreamOptions, "stream_options|include_usage", "", ""},
 	{CompletionTokens, "max_completion_tokens", "instead", ""},
-	{EffortNone, "reasoning_effort to 'none'|reasoning_effort to \"none\"|reasoning_effort to none|reasoning_effort must be 'none'|reasoning_effort='none'", "",
+	{NoToolChoice, "tool_choice", refusedPhrases, ""},
+	{EffortNone, "'none'|\"none\"|`none`|to none|=none", "tools|tool call|function call",
 		`this model calls tools here only with reasoning turned off; set "api": "responses" on its provider to have both`},
 	{DropStale, "bound to a different conversation|prefix_mismatch|prefix_binding|block_binding", "", ""},
 	{ThinkingBudget, "adaptive|output_config|effort parameter", "", ""},
@@ -129,7 +130,6 @@ var rules = []rule{
 	{Alternate, "after role 'tool'|after role tool|roles must alternate|successive user|alternate between|should alternate", "", ""},
 	{NoSystem, "system role|developer instruction|system message|does not support 'system'", refusedPhrases, ""},
 	{NoCacheHints, "cache_control|prompt_cache_key", "", ""},
-	{NoToolChoice, "tool_choice", refusedPhrases, ""},
 	{NoAudio, "audio", refusedPhrases + "|invalid|expected", "this model takes no audio, so it gets a label instead"},
 	{NoImages, "image|vision |multimodal|multi-modal", refusedPhrases + "|invalid|expected|not a multi|exceed|" + badImagePhrases,
 		"this model refused an image, so it gets labels instead of images"},
@@ -149,13 +149,21 @@ var (
 // those applied. The note is for the user, when the fix loses them something.
 func FixFor(err error, applied []Fix) (fix Fix, note string, ok bool) {
 	failure, ok := errors.AsType[*providers.Error](err)
-	// OpenAI and OpenRouter answer 404 for the wrong API and for images to a text model.
-	if !ok || failure.Kind != providers.Rejected && failure.Kind != providers.NotFound {
+	if !ok {
 		return "", "", false
 	}
 	text := wording(failure)
-	if failure.Kind == providers.NotFound && (mentions(text, missingPhrases) || !mentions(text, "support")) {
-		return "", "", false // the model is missing, whatever words are in its name
+	switch {
+	case failure.Kind == providers.Overflow && failure.Window > 0 && mentions(text, "tokens' is too large"):
+		// vLLM counts the cap on the reply against the window, which no compaction cures.
+		if fix = Fix(outputCap + strconv.Itoa(failure.Window/8)); !slices.Contains(applied, fix) {
+			return fix, "", true
+		}
+		return "", "", false
+	case failure.Kind == providers.NotFound && mentions(text, "support") && !mentions(text, missingPhrases):
+		// OpenAI answers 404 for the wrong API, and OpenRouter for images to a text model.
+	case failure.Kind != providers.Rejected:
+		return "", "", false
 	}
 	var offers []rule
 	if limit := firstNumber(outputPattern(), text); limit > 0 {

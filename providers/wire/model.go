@@ -82,7 +82,7 @@ func (m *model) Stream(ctx context.Context, req providers.Request, emit func(pro
 
 func (m *model) exchange(ctx context.Context, req providers.Request, draft *Draft, decoder Decoder) (http.Header, error) {
 	watch := newWatchdog(ctx, m.opts.Idle)
-	response, err := m.post(watch.ctx, req) //nolint:bodyclose // release closes it
+	response, err := m.post(watch.ctx, req)
 	if err != nil {
 		defer watch.stop()
 		return nil, watch.blame(err)
