@@ -18,7 +18,7 @@ func TestAFailedAppendCanBeTriedAgain(t *testing.T) {
 	var limit syscall.Rlimit
 	check(syscall.Getrlimit(syscall.RLIMIT_FSIZE, &limit))
 	s := newStore(t)
-	for before, l := range map[string]*Log{"": s.Create(""), "one ": add(s.Create(""), say(Prompt, "one"))} {
+	for before, l := range map[string]*Log{"": s.Create(""), "one": add(s.Create(""), say(Prompt, "one"))} {
 		big := say(Prompt, strings.Repeat("x", 2*room))
 		check(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: room, Max: limit.Max}))
 		err := l.Append(big)
@@ -26,7 +26,7 @@ func TestAFailedAppendCanBeTriedAgain(t *testing.T) {
 		if !errors.Is(err, syscall.EFBIG) || big.Seq != 0 {
 			t.Fatalf("Append gave %v and number %d", err, big.Seq)
 		}
-		expect(t, must(reopen(t, add(l, big)).History()), before+big.Message.Text)
+		expect(t, must(reopen(t, add(l, big)).History()), strings.TrimSpace(before+" "+big.Message.Text))
 	}
 }
 

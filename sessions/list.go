@@ -109,15 +109,18 @@ func hasAll(text string, words []string) bool {
 	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
 }
 
+// inParallel runs work for each of n jobs. A single job needs no goroutine.
 func inParallel(n int, work func(i int)) {
 	var next atomic.Int64
-	var group sync.WaitGroup
-	for range min(n, runtime.GOMAXPROCS(0)) {
-		group.Go(func() {
-			for i := int(next.Add(1)); i <= n; i = int(next.Add(1)) {
-				work(i - 1)
-			}
-		})
+	worker := func() {
+		for i := int(next.Add(1)); i <= n; i = int(next.Add(1)) {
+			work(i - 1)
+		}
 	}
+	var group sync.WaitGroup
+	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
+		group.Go(worker)
+	}
+	worker()
 	group.Wait()
 }

@@ -262,7 +262,7 @@ func TestEphemeralLeavesNothing(t *testing.T) {
 
 func TestALongConversationForksWhole(t *testing.T) {
 	for _, n := range []int{forkBatch, 2*forkBatch + 7} {
-		l := longLog(t, n, 200)
+		l := longLog(t, n, 1000)
 		expect(t, shown(reopen(t, must(l.Fork(0)))), texts(shown(l)))
 	}
 }

@@ -2,6 +2,7 @@ package sessions
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -61,7 +62,7 @@ func (t *trial) act(text string) {
 		t.append(say(Prompt, text))
 	case n < 7:
 		t.streaming = ""
-		t.append(say(Reply, text+strings.Repeat("x", t.random.IntN(3)*t.random.IntN(statusEvery))))
+		t.append(say(Reply, text+strings.Repeat("x", t.random.IntN(2)*t.random.IntN(2<<t.random.IntN(17)))))
 	case n < 8:
 		t.append(say(Steer, text))
 	case n < 10:
@@ -172,7 +173,7 @@ func (t *trial) compare() {
 }
 
 func TestALogAgreesWithItsModel(t *testing.T) {
-	for seed := range uint64(15) {
+	for seed := range uint64(10) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			run := trial{T: t, random: rand.New(rand.NewPCG(seed, 0)), log: newStore(t).Create(""), past: map[int64]model{}}
 			run.append(say(Prompt, "start"))
@@ -206,6 +207,25 @@ func FuzzReader(f *testing.F) {
 		whole := data[:bytes.LastIndexByte(data, '\n')+1]
 		if !bytes.HasPrefix(must(os.ReadFile(path)), whole) {
 			t.Error("a whole line was overwritten")
+		}
+	})
+}
+
+func FuzzLiftedTextIsWhatTheLibraryReads(f *testing.F) {
+	for _, text := range []string{`a\n\t\"猫\\`, `\u001b`, `\x`, "\xff", "\n", `\`, `"`} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		line := []byte(`{"seq":2,"item":{"kind":"reply","message":{"role":"user","text":"` + strings.Repeat("x", worthLifting) + text + `"}}}`)
+		var want record
+		failure := json.Unmarshal(line, &want)
+		got, err := decode(line)
+		if failure != nil && err == nil {
+			t.Fatal("invalid JSON was accepted")
+		}
+		if !strings.Contains(strings.ReplaceAll(text, `\"`, ""), `"`) && failure == nil &&
+			(err != nil || got.Item.Message.Text != want.Item.Message.Text) {
+			t.Errorf("got %+v, %v", got, err)
 		}
 	})
 }

@@ -3,14 +3,13 @@ package sessions
 import (
 	"bufio"
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"slices"
-
-	fastjson "github.com/segmentio/encoding/json"
 
 	"kicode/sessions/disk"
 )
@@ -113,15 +112,13 @@ func (l *Log) loadHeader() error {
 	if !bytes.HasPrefix(line, []byte{'{'}) {
 		line = []byte(disk.Text(line))
 	}
-	var version struct {
-		Version int `json:"version"`
-	}
 	var stored header
-	switch {
-	case fastjson.Unmarshal(line, &version) == nil && version.Version > formatVersion:
+	// A field of another type does not keep the version from being read.
+	switch err := json.Unmarshal(line, &stored); {
+	case stored.Version > formatVersion:
 		return fmt.Errorf("%s, line 1, has format %d and this kicode reads up to %d; upgrade kicode to open it",
-			l.path, version.Version, formatVersion)
-	case fastjson.Unmarshal(line, &stored) != nil || stored.Version != formatVersion:
+			l.path, stored.Version, formatVersion)
+	case err != nil || stored.Version != formatVersion:
 		return l.damage(0, errors.New("it is not a session header"))
 	case stored.Root != l.header.Root:
 		return fmt.Errorf("%s, line 1, belongs to the folder %q; open it from there", l.path, stored.Root)
@@ -138,7 +135,7 @@ func (l *Log) dropTornLine() (empty bool, err error) {
 	}
 	ended := bytes.HasSuffix(bytes.TrimRight(c.unread, " \t\r"), []byte{'\n'})
 	line, err := c.line()
-	if line != nil && !ended && !fastjson.Valid(line) {
+	if line != nil && !ended && !json.Valid(line) {
 		l.end = c.at
 		line, err = c.line()
 	}

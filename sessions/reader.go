@@ -43,11 +43,19 @@ type cursor struct {
 	unread []byte // loaded but not yet returned; it is the start of its array
 	chunk  int64
 	at     int64 // where the line last returned begins
+	ahead  []decoded
+}
+
+type decoded struct {
+	line   []byte
+	at     int64
+	record *record
+	err    error
 }
 
 func (b *body) cursor(end int64) *cursor { return &cursor{body: b, offset: end, chunk: firstRead} }
 
-// line returns the previous line that is not blank, or nil. It is valid until the next call.
+// line returns the previous line that is not blank, or nil. It is valid until the next load.
 func (c *cursor) line() ([]byte, error) {
 	for {
 		newline := bytes.LastIndexByte(c.unread, '\n')
@@ -91,21 +99,38 @@ func (c *cursor) load() error {
 
 // record returns the previous record, which must have the number want unless that is 0.
 func (c *cursor) record(want int64) (*record, error) {
-	line, err := c.line()
-	if err != nil {
-		return nil, err
+	if len(c.ahead) == 0 {
+		if err := c.decodeAhead(); err != nil {
+			return nil, err
+		}
 	}
-	if line == nil {
+	if len(c.ahead) == 0 {
 		return nil, c.damage(c.at, fmt.Errorf("record %d is missing", want))
 	}
-	r, err := decode(line)
-	if err == nil && want != 0 && r.Seq != want {
-		err = fmt.Errorf("it is record %d, where %d belongs", r.Seq, want)
+	next := c.ahead[0]
+	c.ahead, c.at = c.ahead[1:], next.at
+	if next.err == nil && want != 0 && next.record.Seq != want {
+		next.err = fmt.Errorf("it is record %d, where %d belongs", next.record.Seq, want)
 	}
-	if err != nil {
-		return nil, c.damage(c.at, err)
+	if next.err != nil {
+		return nil, c.damage(c.at, next.err)
 	}
-	return r, nil
+	return next.record, nil
+}
+
+// decodeAhead decodes the previous line. On a long read it decodes all that is loaded, on every core.
+func (c *cursor) decodeAhead() error {
+	for more := true; more; {
+		line, err := c.line()
+		if line == nil {
+			return err
+		}
+		c.ahead = append(c.ahead, decoded{line: line, at: c.at})
+		// Going past the last whole line would load over the others.
+		more = c.chunk == largestRead && bytes.LastIndexByte(bytes.TrimSpace(c.unread), '\n') >= 0
+	}
+	inParallel(len(c.ahead), func(i int) { c.ahead[i].record, c.ahead[i].err = decode(c.ahead[i].line) })
+	return nil
 }
 
 // after returns a cursor that reads record seq next. It bisects the file, and

@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"time"
 	"unicode/utf8"
-
-	fastjson "github.com/segmentio/encoding/json"
 )
 
 const (
@@ -115,8 +113,8 @@ func encode(lines *bytes.Buffer, value any) error {
 // decode reads one line. The result shares no memory with it.
 func decode(line []byte) (*record, error) {
 	r := new(record)
-	// Resuming is mostly decoding, which encoding/json does several times slower.
-	if fastjson.Unmarshal(line, r) != nil {
+	line, text := liftText(line)
+	if json.Unmarshal(line, r) != nil {
 		return nil, errors.New("it is not valid JSON for a record")
 	}
 	parts := 0
@@ -132,7 +130,9 @@ func decode(line []byte) (*record, error) {
 		return nil, errors.New("it does not point to an earlier record")
 	}
 	if r.Item != nil {
-		r.Item.Seq = r.Seq
+		if r.Item.Seq = r.Seq; text != "" && r.Item.Message != nil {
+			r.Item.Message.Text = text
+		}
 	}
 	for _, kept := range r.Kept {
 		if kept.Item == nil {

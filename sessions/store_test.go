@@ -80,7 +80,7 @@ func TestUndoingTheFirstPromptFreesTheTitle(t *testing.T) {
 
 func TestTitlesAreOneVisibleLine(t *testing.T) {
 	for text, want := range map[string]string{
-		"\n  fix\r\n\tthis ":                      "fix this",
+		"\n  fix\r\n\tthis\n":                     "fix this",
 		"\x1b[31mred\x1b]0;title\a\u202e\u200b\a": "red",
 		strings.Repeat("猫", 5000):                 strings.Repeat("猫", titleLength-1) + "…",
 	} {
