@@ -41,7 +41,7 @@ func Bash(ws *Workspace) Tool {
 		}
 		action := &Action{
 			Kind: KindExecute, Title: title, Command: args.Command, Dir: ws.Dir, Unconfined: args.Unsandboxed,
-			Concurrent: shell.Choose().LooksReadOnly(args.Command), Detachable: true, Background: args.Background,
+			Concurrent: shell.Choose().MayOverlap(args.Command), Detachable: true, Background: args.Background,
 		}
 		action.Run = func(ctx context.Context, run Runtime) (Result, error) {
 			ctx, stop := withTimeout(ctx, time.Duration(min(args.Timeout, maxTimeout))*time.Second, run.Detached)

@@ -115,7 +115,8 @@ func firstOperand(command string, allowed ...string) func(*probe, call) error {
 		if len(c.operands) > 0 {
 			first = c.operands[0]
 		}
-		if first.globbed || !slices.Contains(allowed, first.text) {
+		// After "--", "git stash" would take "list" for a file to stash.
+		if c.dashed || first.globbed || !slices.Contains(allowed, first.text) {
 			return fmt.Errorf("`%s` %w", strings.TrimSpace(fmt.Sprintf("%s %.40s", command, first.text)), errNotKnown)
 		}
 		return nil

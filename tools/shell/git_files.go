@@ -108,7 +108,8 @@ func namesFile(operand string) bool {
 func (p *probe) checkObject(name, operand string) error {
 	if namesFile(operand) {
 		revision, file, _ := strings.Cut(operand, ":")
-		if name != "show" || revision == "" || strings.Contains(revision, "{") || strings.Contains(revision, "..") {
+		if name != "show" || revision == "" || strings.ContainsAny(revision, "{") || strings.ContainsAny(file, ":^") ||
+			strings.Contains(strings.ReplaceAll(operand, "../", ""), "..") {
 			return fmt.Errorf("the object %.40s cannot be checked", operand)
 		}
 		base := p.top
@@ -132,9 +133,10 @@ func gitGrep(p *probe, c call) error {
 	if err != nil || p.top == "" {
 		return err
 	}
-	question := []string{"ls-files", "-z", "--full-name", "--"}
+	question := []string{"ls-files", "-z", "--full-name", "--recurse-submodules", "--"}
 	for i, path := range paths {
-		if beforeDashes := len(c.operands)-len(paths)+i < c.dashes; beforeDashes {
+		// A "--" before the pattern does not end the revisions.
+		if c.dashes == 0 || len(c.operands)-len(paths)+i < c.dashes {
 			if _, err := p.ask("git", "rev-parse", "-q", "--verify", path.text); err == nil {
 				return errors.New("`git grep` in a revision cannot be checked")
 			}

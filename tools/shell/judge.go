@@ -55,9 +55,11 @@ func (r Report) Doubt() string {
 	return doubt
 }
 
-// LooksReadOnly judges a line by its syntax alone, without looking at any file.
-func (s Shell) LooksReadOnly(line string) bool {
-	return s.Judge(context.Background(), line, Scope{}).Doubt() == ""
+// MayOverlap reports whether a line can run beside other reads: by its syntax
+// it only reads, and it is not there to make them wait. No file is looked at.
+func (s Shell) MayOverlap(line string) bool {
+	report := s.Judge(context.Background(), line, Scope{})
+	return report.Doubt() == "" && !slices.ContainsFunc(report.Steps, func(step Step) bool { return slices.Contains(step.Words, "sleep") })
 }
 
 // Judge works out what a line would do. It proves only what it recognises in full.

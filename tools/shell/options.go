@@ -40,6 +40,7 @@ type option struct {
 type call struct {
 	options  []option
 	operands []argument
+	mixed    bool // an option follows an operand, and on BSD would be an operand itself
 	dashed   bool // there is a "--"
 	dashes   int  // how many operands came before "--"; all of them when there is none
 }
@@ -65,6 +66,7 @@ func (p *probe) parse(program string, allowed flags, arguments []argument) (call
 		next := arguments[0]
 		arguments = arguments[1:]
 		_, counts := allowed.lookup("-#")
+		c.mixed = c.mixed || len(c.operands) > 0 && strings.HasPrefix(next.text, "-")
 		switch {
 		case next.text == "--":
 			c.dashed, c.dashes, c.operands = true, len(c.operands), append(c.operands, arguments...)

@@ -187,8 +187,7 @@ func tree(p *probe, c call) error {
 }
 
 func uniq(p *probe, c call) error {
-	// On BSD an option after the operand is the second operand.
-	if len(c.operands) > 1 || len(c.operands) == 1 && len(c.options) > 0 && p.step.Words[len(p.step.Words)-1] != c.operands[0].text {
+	if len(c.operands) > 1 || c.mixed {
 		return errors.New("`uniq` writes to its second operand")
 	}
 	return contents(p, c)

@@ -153,8 +153,8 @@ func sed(p *probe, c call) error {
 	scripts, files := c.values("-e", "--expression"), c.operands
 	if len(scripts) == 0 && len(files) > 0 && !files[0].globbed {
 		scripts, files = []string{files[0].text}, files[1:]
-	} else if len(files) > 0 && len(p.step.Words) > 1 && !strings.HasPrefix(p.step.Words[1], "-") {
-		scripts = nil // BSD takes a first operand for the script, whatever follows
+	} else if c.mixed {
+		return errors.New("`sed` needs its -e before the files")
 	}
 	if script := strings.Join(scripts, "\n"); !sedScript().MatchString(script) {
 		return fmt.Errorf("the `sed` script %.40q %w", script, errNotKnown)
