@@ -15,8 +15,10 @@ import (
 	"kicode/agent/config"
 	"kicode/agent/gate"
 	"kicode/agent/host"
+	"kicode/tui"
 	"kicode/tui/cli"
 	"kicode/tui/plain"
+	"kicode/tui/state"
 )
 
 // version is set by scripts/release.
@@ -102,8 +104,11 @@ func reference(args *cli.Args) string {
 // serve picks the front end.
 func serve(h *host.Host, args *cli.Args, streams plain.Streams) error {
 	options := plain.Options{Streams: streams, Prompt: args.Prompt, Session: args.Session, Continue: args.Continue,
-		JSON: args.JSON, IsUICommand: func(string) bool { return false }}
+		JSON: args.JSON, IsUICommand: state.IsCommand}
+	screen := tui.Options{Session: args.Session, Continue: args.Continue, Keys: args.Keys, Color: args.Color}
 	switch {
+	case args.Preview:
+		return plain.Usage(tui.Preview(h, screen, streams.Out))
 	case args.Init:
 		return plain.Init(h, args.Flags, streams.Out)
 	case args.Trust:
@@ -115,8 +120,10 @@ func serve(h *host.Host, args *cli.Args, streams plain.Streams) error {
 		return interruptible(func(ctx context.Context) error { return plain.Models(ctx, h, streams.Out) })
 	case args.Print:
 		return interruptible(func(ctx context.Context) error { return plain.Once(ctx, h, options) })
+	case args.NoTUI || !streams.OutIsTerminal || os.Getenv("TERM") == "dumb":
+		return interruptible(func(ctx context.Context) error { return plain.Converse(ctx, h, options) })
 	}
-	return interruptible(func(ctx context.Context) error { return plain.Converse(ctx, h, options) })
+	return tui.Run(h, screen)
 }
 
 // interruptible cancels a front end on a signal. One that is then stuck, as on a full pipe, is left behind.

@@ -32,8 +32,13 @@ type Options struct {
 // UsageError is a run that could not start as it was asked for.
 type UsageError struct{ error }
 
-// Usage marks an error as the caller's to fix.
-func Usage(err error) error { return UsageError{err} }
+// Usage marks an error, if there is one, as the caller's to fix.
+func Usage(err error) error {
+	if err == nil {
+		return nil
+	}
+	return UsageError{err}
+}
 
 // ErrUnfinished is a turn that ended without an answer. The user has already been told why.
 var ErrUnfinished = errors.New("the model did not finish")
