@@ -86,10 +86,13 @@ func (s *server) open(ctx context.Context, how handshake) (conn *connection, err
 		return nil, err
 	}
 	client, options := conn.client(s.pool.opts.Version), &sdk.ClientSessionOptions{}
-	if how == older {
-		options.ProtocolVersion = olderRevision
-	} else if how == either && conn.child != nil {
+	switch {
+	case s.remote():
+		client.AddSendingMiddleware(stopAtLogin)
+	case how == either:
 		client.AddSendingMiddleware(boundProbe)
+	case how == older:
+		options.ProtocolVersion = olderRevision
 	}
 	conn.session, err = within(ctx, func() (*sdk.ClientSession, error) {
 		session, err := client.Connect(ctx, transport, options)
@@ -140,6 +143,22 @@ func boundProbe(next sdk.MethodHandler) sdk.MethodHandler {
 			defer cancel()
 		}
 		return next(ctx, method, req)
+	}
+}
+
+// stopAtLogin keeps the SDK from trying the older handshake after the newest met
+// a login, which would ask the user twice or hide the cause behind another error.
+func stopAtLogin(next sdk.MethodHandler) sdk.MethodHandler {
+	var refusal error
+	return func(ctx context.Context, method string, req sdk.Request) (sdk.Result, error) {
+		if method == "initialize" && refusal != nil {
+			return nil, refusal
+		}
+		result, err := next(ctx, method, req)
+		if method == "server/discover" && (errors.Is(err, errNeedsLogin) || errors.Is(err, errLoginFailed)) {
+			refusal = err
+		}
+		return result, err
 	}
 }
 

@@ -21,13 +21,15 @@ import (
 // maxLogins allows one login and one more for wider scopes, and stops a server that is never content.
 const maxLogins = 2
 
-var errNeedsLogin = errors.New("login needed")
+var (
+	errNeedsLogin  = errors.New("login needed")
+	errLoginFailed = errors.New("the login failed")
+)
 
 // consent travels with a request that the user is there to log in for.
 type consent struct {
 	mu     sync.Mutex
 	logins int
-	failed error // the SDK tries each handshake in turn, but the user is asked once
 }
 
 type consentKey struct{}
@@ -63,13 +65,10 @@ func (l *login) Authorize(ctx context.Context, request *http.Request, response *
 	}
 	given.mu.Lock()
 	defer given.mu.Unlock()
-	if given.logins++; given.failed == nil && given.logins > maxLogins {
-		given.failed = errors.New("it still refuses after a login")
+	if given.logins++; given.logins > maxLogins {
+		return fmt.Errorf("%w: the server still refuses", errLoginFailed)
 	}
-	if given.failed == nil {
-		given.failed = l.logIn(ctx, request, response, wider)
-	}
-	return given.failed
+	return l.logIn(ctx, request, response, wider)
 }
 
 // logIn runs the browser flow, which comes back to a port on this machine.
@@ -107,7 +106,7 @@ func (l *login) logIn(ctx context.Context, request *http.Request, response *http
 		err = handler.Authorize(ctx, request, response)
 	}
 	if err != nil {
-		return fmt.Errorf(`the login failed: %w; if the server takes a token instead, put it in "headers"`, err)
+		return fmt.Errorf(`%w: %w; if the server takes a token instead, put it in "headers"`, errLoginFailed, err)
 	}
 	return nil
 }

@@ -131,9 +131,12 @@ func (i *issuer) routes() http.Handler {
 		i.Lock()
 		good := !i.revoked && r.Header.Get("Authorization") == fmt.Sprint("Bearer access-token-", i.serial)
 		i.Unlock()
-		if good {
+		switch {
+		case r.Header.Get("MCP-Protocol-Version") == "": // it knows only the newest handshake
+			w.WriteHeader(http.StatusBadRequest)
+		case good:
 			inner.ServeHTTP(w, r)
-		} else {
+		default:
 			w.WriteHeader(http.StatusUnauthorized)
 		}
 	})
@@ -159,9 +162,9 @@ func (i *issuer) routes() http.Handler {
 func TestALoginIsAskedForKeptAndRenewed(t *testing.T) {
 	var site issuer
 	servers, home := map[string]Server{"s": {URL: host(t, site.routes())}}, t.TempDir()
-	browser := func(note string, warning bool) {
-		if !warning {
-			if response, err := http.Get(note[strings.Index(note, "http"):]); err == nil {
+	browser := func(note string, _ bool) {
+		if _, address, ok := strings.Cut(note, ", open http"); ok {
+			if response, err := http.Get("http" + address); err == nil {
 				response.Body.Close()
 			}
 		}

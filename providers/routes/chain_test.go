@@ -3,6 +3,7 @@ package routes
 import (
 	"context"
 	"errors"
+	"math/rand/v2"
 	"net/http"
 	"slices"
 	"strings"
@@ -226,6 +227,31 @@ func TestAnOverflowTeachesTheWindow(t *testing.T) {
 		_, err := r.Chain(routesOf("ab"), headless).Stream(r.Context(), providers.Request{System: strings.Repeat("word", 9000)}, r.emit)
 		if failed, _ := errors.AsType[*providers.Error](err); failed == nil || failed.Window != 8192 || r.asked != "a" {
 			t.Error("a request too large for the backup was sent to it:", err, r.asked)
+		}
+	})
+}
+
+func TestEveryRequestEndsOverRoutesThatFailAtRandom(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	steps := []step{say, say, down, slowly(6*second, down), capped(time.Hour), capped(0), fail(providers.Throttled, 429, 2*second), fail(providers.Throttled, 429, 0)}
+	erratic := []step{func(opts wire.Options, req providers.Request, emit func(providers.Delta)) (providers.Reply, error) {
+		return steps[random.IntN(len(steps))](opts, req, emit)
+	}}
+	run(t, scripts{"a": erratic, "b": erratic, "c": erratic}, func(r *rig) {
+		r.store.path = r.home // a folder: routing must also work when nothing can be stored
+		c, answers := r.Chain(routesOf("abc"), Options{}), 0
+		for range 500 {
+			r.asked = ""
+			reply, err := c.Stream(r.Context(), providers.Request{}, r.emit)
+			if _, typed := errors.AsType[*providers.Error](err); err != nil && !typed || len(r.asked) > 30 {
+				t.Fatal(err, r.asked)
+			}
+			if reply.Message.Text == "done" {
+				answers++
+			}
+		}
+		if _ = r.Close(); answers < 400 {
+			t.Errorf("%d answers", answers)
 		}
 	})
 }
