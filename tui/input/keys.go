@@ -33,13 +33,13 @@ var keyNames = [...]string{
 }
 
 func named(name string, mods modifiers) Key {
-	prefix := ""
+	var spelt strings.Builder
 	for _, m := range modifierNames {
 		if mods&m.bit != 0 {
-			prefix += m.name
+			spelt.WriteString(m.name)
 		}
 	}
-	return Key{Name: prefix + name}
+	return Key{Name: spelt.String() + name}
 }
 
 // character returns the key for a character or control code, or nil.

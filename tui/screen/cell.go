@@ -29,10 +29,10 @@ type cell struct {
 	pen   pen
 }
 
-const (
-	covered rune = 0 // the right half of a wide character
-	maxURL       = 2048
-)
+// covered is the glyph of a wide character's right half.
+const covered rune = 0
+
+const maxURL = 2048
 
 func blank(bg text.Color) cell { return cell{' ', pen{bg: bg}} }
 

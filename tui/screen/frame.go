@@ -63,20 +63,20 @@ func Dump(frame Frame, w int, depth Depth) string {
 func Describe(frame Frame, w int) string {
 	var out strings.Builder
 	for _, line := range frame.Rows {
-		row := ""
+		var row strings.Builder
 		for line = line.Cut(0, w); len(line) > 0; {
 			style, n := line[0].Style, 1
 			for n < len(line) && line[n].Style == style {
 				n++
 			}
 			if style == (text.Style{}) {
-				row += line[:n].String()
+				row.WriteString(line[:n].String())
 			} else {
-				row += "‹" + describeStyle(style) + "|" + line[:n].String() + "›"
+				fmt.Fprintf(&row, "‹%s|%s›", describeStyle(style), line[:n])
 			}
 			line = line[n:]
 		}
-		out.WriteString(strings.TrimRight(row, " ") + "\n")
+		out.WriteString(strings.TrimRight(row.String(), " ") + "\n")
 	}
 	if frame.Cursor.Visible {
 		fmt.Fprintf(&out, "cursor %d,%d\n", frame.Cursor.X, frame.Cursor.Y)

@@ -133,12 +133,12 @@ func (r *rig) see(want string) string {
 	return strings.TrimSuffix(seen.String(), want)
 }
 
-func (r *rig) press(keys, want string) string {
+func (r *rig) press(keys, want string) {
 	r.Helper()
 	if _, err := r.pty.WriteString(keys); err != nil {
 		r.Fatal(err)
 	}
-	return r.see(want)
+	r.see(want)
 }
 
 func (r *rig) signal(s os.Signal, want string) {
@@ -209,7 +209,7 @@ func TestAnEditorGetsItsKeysAndItsInterrupt(t *testing.T) {
 	r.press("\x03", "caught")
 	r.press("words\n", "got words")
 	r.see(enterModes + "\x1b]2;atitle\alent:<nil>input.Resize{80 24}")
-	r.press("x", "input.Key{x x}")
+	r.press("\x1b[A", "input.Key{up }")
 }
 
 func TestStopAndContinueFromOutside(t *testing.T) {
@@ -234,7 +234,7 @@ func TestCtrlZThenBgThenFg(t *testing.T) {
 	r.expectCooked(true)
 	r.press("words\n", "got words")
 	r.see(enterModes + mouseOn + "input.Resize{80 24}")
-	r.press("x", "input.Key{x x}")
+	r.press("\x1b[A", "input.Key{up }")
 }
 
 func TestAClosedTerminalIsAnEvent(t *testing.T) {

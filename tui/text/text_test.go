@@ -98,10 +98,10 @@ func TestAnyTextFitsAndIsSafe(t *testing.T) {
 	ink := strings.NewReplacer(" ", "", "\n", "")
 	rapid.Check(t, func(t *rapid.T) {
 		var line Line
-		clean := ""
+		var clean strings.Builder
 		for i, pieces := range rapid.SliceOfN(rapid.SliceOf(piece), 0, 4).Draw(t, "spans") {
 			line = append(line, Span{strings.Join(pieces, ""), Style{FG: Color(i)}})
-			clean += Clean(line[i].Text)
+			clean.WriteString(Clean(line[i].Text))
 		}
 		w := rapid.IntRange(1, 12).Draw(t, "w")
 		wrapped, kept := Wrap(line, w), ""
@@ -113,8 +113,8 @@ func TestAnyTextFitsAndIsSafe(t *testing.T) {
 		for _, row := range wrapped {
 			kept += row.String()
 		}
-		if w > 1 && ink.Replace(kept) != ink.Replace(clean) {
-			t.Fatalf("wrapped %q as %q", clean, kept)
+		if w > 1 && ink.Replace(kept) != ink.Replace(clean.String()) {
+			t.Fatalf("wrapped %q as %q", &clean, kept)
 		}
 	})
 }

@@ -31,10 +31,10 @@ func First(s string) (cluster string, width int) {
 		return s[:n], 0
 	}
 	r, size := utf8.DecodeRuneInString(s)
-	switch {
-	case r == '\t':
+	switch r {
+	case '\t':
 		return s[:1], len(tab)
-	case r == '\n', r == utf8.RuneError:
+	case '\n', utf8.RuneError:
 		return s[:size], 1
 	}
 	if next, _ := utf8.DecodeRuneInString(s[size:]); solitary(r) && solitary(next) {
