@@ -108,7 +108,11 @@ func serve(h *host.Host, args *cli.Args, streams plain.Streams) error {
 	screen := tui.Options{Session: args.Session, Continue: args.Continue, Keys: args.Keys, Color: args.Color}
 	switch {
 	case args.Preview:
-		return plain.Usage(tui.Preview(h, screen, streams.Out))
+		var err error
+		if screen.Width, screen.Height, err = cli.PreviewSize(); err == nil {
+			err = tui.Preview(h, screen, streams.Out)
+		}
+		return plain.Usage(err)
 	case args.Init:
 		return plain.Init(h, args.Flags, streams.Out)
 	case args.Trust:
