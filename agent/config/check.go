@@ -105,6 +105,8 @@ func (c *checker) number(k *key, path []string, v hujson.ValueTrimmed) (int, err
 	case whole && n > 0 && k.clamped:
 		c.note(path, fmt.Sprintf("must be from %d to %d, so %d is used", k.least, k.most, nearest))
 		return nearest, nil
+	case v.Kind() == '"':
+		return 0, errors.New("must be a whole number, without quotes")
 	case k.most == unbounded:
 		return 0, errors.New("must be a whole number, 0 or more")
 	}

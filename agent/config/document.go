@@ -66,7 +66,7 @@ func (d *document) layer(check *checker) layer {
 }
 
 // rewrite returns a file's bytes after a change, in the encoding that they had.
-func rewrite(path string, old []byte, change func(*document) error) ([]byte, error) {
+func rewrite(path string, old []byte, change func(*document)) ([]byte, error) {
 	saved := encoding.Nop
 	switch {
 	case bytes.HasPrefix(old, []byte("\xef\xbb\xbf")):
@@ -84,9 +84,7 @@ func rewrite(path string, old []byte, change func(*document) error) ([]byte, err
 		return nil, fmt.Errorf("%w; the file was left as it is, so fix that and try again", err)
 	}
 	before := doc.tree.Pack()
-	if err := change(doc); err != nil {
-		return nil, err
-	}
+	change(doc)
 	after := doc.tree.Pack()
 	if bytes.Equal(before, after) {
 		return old, nil

@@ -23,16 +23,15 @@ func Set(home, name string, value any) error {
 		return errors.New(dotted(path) + " is not a setting")
 	}
 	if value == nil || value == "" {
-		return editUser(home, func(doc *document) error { doc.remove(path...); return nil })
+		return editUser(home, func(doc *document) { doc.remove(path...) })
 	}
 	value, err := checked(k, path, value)
 	if err != nil {
 		return err
 	}
-	return editUser(home, func(doc *document) error {
+	return editUser(home, func(doc *document) {
 		doc.set(path, value)
 		doc.reconcile(name)
-		return nil
 	})
 }
 
@@ -68,7 +67,7 @@ func Declare(home, name string, p Provider) error {
 		return err
 	}
 	set, _ := value.(fieldSet)
-	return editUser(home, func(doc *document) error {
+	return editUser(home, func(doc *document) {
 		// A sole provider is used without being named, which a second one would end.
 		if others, _ := doc.get("providers").(*hujson.Object); others != nil && len(others.Members) == 1 &&
 			doc.get(path...) == nil && doc.get("provider") == nil {
@@ -82,7 +81,6 @@ func Declare(home, name string, p Provider) error {
 				doc.set(join(path, field.name), set[field.name])
 			}
 		}
-		return nil
 	})
 }
 
@@ -103,7 +101,7 @@ func checked(k *key, path []string, value any) (any, error) {
 	return value, nil
 }
 
-func editUser(home string, change func(*document) error) error {
+func editUser(home string, change func(*document)) error {
 	path := filepath.Join(home, FileName)
 	if _, err := readIfThere(path); err != nil { // Update would wait for ever on a pipe
 		return err
@@ -127,11 +125,10 @@ func Init(home, dir string, flags Flags) (changed bool, err error) {
 	}
 	path := filepath.Join(dir, FileName)
 	var written layer
-	record := func(doc *document) error {
+	record := func(doc *document) {
 		before := doc.tree.Pack()
 		written = Load(home, dir, flags).record(doc)
 		changed = !bytes.Equal(before, doc.tree.Pack())
-		return nil
 	}
 	if sameFile(path, filepath.Join(home, FileName)) {
 		err = editUser(home, record)

@@ -105,10 +105,9 @@ func FuzzWrittenFileStillLoads(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, before string) {
-		after, err := rewrite(FileName, []byte(before), func(doc *document) error {
+		after, err := rewrite(FileName, []byte(before), func(doc *document) {
 			doc.set([]string{"spacing", "turn"}, 3)
 			doc.remove("tps")
-			return nil
 		})
 		if err != nil {
 			return
