@@ -153,7 +153,7 @@ func anchors(a, b []string) []linePair {
 		ends[n] = i
 	}
 	run := make([]linePair, len(ends))
-	for n := len(ends) - 1; n >= 0; n-- {
+	for n := range slices.Backward(ends) {
 		if n < len(ends)-1 {
 			ends[n] = previous[ends[n+1]]
 		}

@@ -85,6 +85,10 @@ func totalLength(lines []string) (n int) {
 func (w *Workspace) notFound(lines, squeezed []string, args editArgs) error {
 	problem := "old_string was not found"
 	switch {
+	case len(lines) == 0:
+		return errors.New("the file is empty; use write")
+	case len(lines) == 1 && strings.Contains(lines[0], "\r") && strings.Contains(args.Old, "\n"):
+		return errors.New(`its lines end in a bare CR; write each line end as \r in old_string and new_string`)
 	case strings.Contains(args.Old, secrets.Placeholder):
 		problem += ": " + secrets.Placeholder + " stands for a key, so match only the text beside it"
 	case strings.ContainsRune(args.Old, utf8.RuneError):
@@ -123,9 +127,6 @@ func nearest(lines, wanted []string) (start int, ok bool) {
 				scores[max(i-offsets[longest], 0)] += alike * float64(len(longest))
 			}
 		}
-	}
-	if len(scores) == 0 {
-		return 0, false
 	}
 	best := slices.Max(scores)
 	return slices.Index(scores, best), best >= 0.3*float64(len(longest))

@@ -74,11 +74,14 @@ func hostOf(target *url.URL) string {
 func fetch(ctx context.Context, run Runtime, target *url.URL) (Result, error) {
 	for redirects := 0; redirects <= maxRedirects; redirects++ {
 		result, next, err := fetchOnce(ctx, target)
+		if err != nil {
+			return Result{}, fmt.Errorf("could not fetch %.300s: %w", target, err)
+		}
 		if next == nil {
-			if err == nil && redirects > 0 {
+			if redirects > 0 {
 				result.Text = fmt.Sprintf("[Redirected to %s]\n%s", target, result.Text)
 			}
-			return result, err
+			return result, nil
 		}
 		action, err := fetchAction(next)
 		if err == nil && action.Host != hostOf(target) {
@@ -96,18 +99,15 @@ func fetch(ctx context.Context, run Runtime, target *url.URL) (Result, error) {
 func fetchOnce(ctx context.Context, target *url.URL) (Result, *url.URL, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, fetchTime, fmt.Errorf("no complete answer in %v", fetchTime))
 	defer cancel()
-	failed := func(err error) (Result, *url.URL, error) {
-		return Result{}, nil, fmt.Errorf("could not fetch %.300s: %w", target, cmp.Or(context.Cause(ctx), err))
-	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, target.String(), nil)
 	if err != nil {
-		return failed(err)
+		return Result{}, nil, err
 	}
 	request.Header.Set("User-Agent", "kicode")
 	request.Header.Set("Accept", "text/markdown, text/html;q=0.9, text/*;q=0.8, */*;q=0.5")
 	response, err := http.DefaultTransport.RoundTrip(request)
 	if err != nil {
-		return failed(err)
+		return Result{}, nil, err
 	}
 	defer response.Body.Close()
 	if next, err := response.Location(); err == nil && response.StatusCode/100 == 3 {
@@ -115,7 +115,7 @@ func fetchOnce(ctx context.Context, target *url.URL) (Result, *url.URL, error) {
 	}
 	body, err := io.ReadAll(io.LimitReader(response.Body, maxPage+1))
 	if err != nil {
-		return failed(err)
+		return Result{}, nil, err
 	}
 	text, err := pageText(ctx, target, response.Header.Get("Content-Type"), body[:min(len(body), maxPage)])
 	if response.StatusCode/100 != 2 {
@@ -124,7 +124,7 @@ func fetchOnce(ctx context.Context, target *url.URL) (Result, *url.URL, error) {
 		err = errors.New(strings.TrimSpace(response.Status + "\n" + start[:strings.LastIndexAny(start, " \n")+1]))
 	}
 	if err != nil {
-		return failed(err)
+		return Result{}, nil, err
 	}
 	if len(body) > maxPage {
 		text += fmt.Sprintf("\n[Only the first %s were downloaded.]", byteSize(maxPage))

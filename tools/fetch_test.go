@@ -2,6 +2,7 @@ package tools
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -70,5 +71,21 @@ func TestFetchNamesItsHostOneWay(t *testing.T) {
 		if action, err := f.prepare("fetch", arguments{"url": address}); (err != nil) != (want == "") || err == nil && action.Host != want {
 			t.Errorf("%q gave %+v, %v", address, action, err)
 		}
+	}
+}
+
+func TestAPageThatNeverEndsIsGivenUpWithTheReason(t *testing.T) {
+	ctx, cancel := context.WithCancelCause(t.Context())
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.(http.Flusher).Flush()
+		cancel(errors.New("out of time"))
+		<-r.Context().Done()
+	}))
+	defer server.Close()
+	f := newFixture(t)
+	action, err := f.prepare("fetch", arguments{"url": server.URL})
+	f.must(err)
+	if _, err := action.Run(ctx, f.runtime); err == nil || !strings.HasSuffix(err.Error(), ": out of time") {
+		t.Errorf("got %v", err)
 	}
 }

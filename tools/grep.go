@@ -12,6 +12,7 @@ import (
 )
 
 const (
+	maxPattern = 10_000
 	maxContext = 100
 	// matchBytes is how much of a long line is shown, around its match.
 	matchBytes = 400
@@ -31,6 +32,9 @@ func Grep(ws *Workspace) Tool {
 	return Define("grep", "Search file contents by RE2 regex, line by line. Follows .gitignore.", func(args grepArgs) (*Action, error) {
 		if args.Pattern == "" {
 			return nil, errors.New("pattern is empty; give the text to find, or use glob to list files")
+		}
+		if len(args.Pattern) > maxPattern {
+			return nil, fmt.Errorf("pattern is over the limit of %d bytes; search for a part of it", maxPattern)
 		}
 		pattern, err := search.Compile(args.Pattern, args.Literal, args.IgnoreCase)
 		if err != nil {

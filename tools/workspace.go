@@ -48,7 +48,7 @@ func Canonical(path string) string {
 		if resolved, err := filepath.EvalSymlinks(path); err == nil {
 			return resolved
 		}
-		dir, name := filepath.Split(strings.TrimRight(path, "/"+string(filepath.Separator)))
+		dir, name := filepath.Split(strings.TrimRight(filepath.FromSlash(path), string(filepath.Separator)))
 		if name == "" || dir == "" {
 			return filepath.Clean(path)
 		}

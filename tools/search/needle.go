@@ -25,20 +25,21 @@ type needle struct {
 	// The offsets of the rarest and the next rarest byte.
 	first, second int
 	byPair        bool
-	cost          float64 // a byte searched
+	// For each byte searched: the cycles that it takes, and the chance of finding the needle.
+	scanCost, chance float64
 }
 
 func newNeedle(from literal) needle {
 	n := needle{text: []byte(from.text), mask: make([]byte, len(from.text))}
 	shares := make([]float64, len(n.text))
-	whole := 1.0
+	n.chance = 1
 	for i, b := range n.text {
 		if lower := b | caseBit; from.anyCase && 'a' <= lower && lower <= 'z' {
 			n.text[i], n.mask[i] = lower, caseBit
 		}
 		shares[i] = share(n.text[i])
 		// Text is words, not random letters: each byte after the first says less than its share suggests.
-		whole *= min(shares[i]*float64(1+3*min(i, 1)), 1)
+		n.chance *= min(shares[i]*float64(1+3*min(i, 1)), 1)
 		if shares[i] < shares[n.first] {
 			n.first, n.second = i, n.first
 		} else if n.second == n.first || shares[i] < shares[n.second] {
@@ -47,10 +48,9 @@ func newNeedle(from literal) needle {
 	}
 	rare, pair := rareScanCost+shares[n.first]*candidateCost, pairScanCost+shares[n.first]*shares[n.second]*candidateCost
 	n.byPair = n.mask[n.first] != 0 || pair < rare
-	if n.cost = rare; n.byPair {
-		n.cost = pair
+	if n.scanCost = rare; n.byPair {
+		n.scanCost = pair
 	}
-	n.cost += whole * lineCost
 	return n
 }
 

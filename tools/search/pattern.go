@@ -9,12 +9,13 @@ import (
 )
 
 // maxLiterals bounds the ways of spelling one part of a pattern.
-const maxLiterals = 16
+const maxLiterals = 32
 
 // Pattern is a compiled regular expression, in Go's syntax, that matches within one line.
 type Pattern struct {
-	prog    *syntax.Prog
-	needles []needle // every match contains one; none when that would save nothing
+	prog *syntax.Prog
+	// Every matching line has a place that one of these stops at. There are none when that would save nothing.
+	finders []func(text []byte) int
 }
 
 // Compile reads a regular expression, or plain text if isLiteral.
@@ -36,9 +37,14 @@ func Compile(expression string, isLiteral, ignoreCase bool) (*Pattern, error) {
 		return nil, err
 	}
 	pattern := &Pattern{prog: prog}
-	if required, _ := literalsOf(tree); required.cost() < machineCost {
+	required, _ := literalsOf(tree)
+	switch singly, together := required.costs(); {
+	case together < min(singly, machineCost):
+		pattern.finders = append(pattern.finders, newSieve(required).index)
+	case singly < machineCost:
 		for _, one := range required {
-			pattern.needles = append(pattern.needles, newNeedle(one))
+			needle := newNeedle(one)
+			pattern.finders = append(pattern.finders, needle.index)
 		}
 	}
 	return pattern, nil
@@ -52,18 +58,23 @@ type literal struct {
 // literals are alternatives. Nil says nothing about a match.
 type literals []literal
 
-func (set literals) cost() float64 {
-	total := 0.0
+// costs estimates a search with a needle for each literal, and with one sieve for all.
+func (set literals) costs() (singly, together float64) {
+	if set == nil || slices.ContainsFunc(set, func(one literal) bool { return one.text == "" }) {
+		return math.Inf(1), math.Inf(1)
+	}
+	together = sieveCost
 	for _, one := range set {
-		if one.text == "" {
-			return math.Inf(1)
-		}
-		total += newNeedle(one).cost
+		needle := newNeedle(one)
+		singly += needle.scanCost + needle.chance*lineCost
+		together += newNeedle(one.head()).chance * lineCost
 	}
-	if set == nil {
-		return math.Inf(1)
-	}
-	return total
+	return singly, together
+}
+
+func (set literals) cost() float64 {
+	singly, together := set.costs()
+	return min(singly, together)
 }
 
 // literalsOf returns texts of which each match of tree contains one. If exact, the match is nothing more.
@@ -86,7 +97,7 @@ func literalsOf(tree *syntax.Regexp) (set literals, exact bool) {
 	case syntax.OpCharClass:
 		for span := range slices.Chunk(tree.Rune, 2) {
 			for r := span[0]; r <= span[1]; r++ {
-				if set = append(set, literal{text: string(r)}); len(set) > maxLiterals/4 || r == utf8.RuneError {
+				if set = append(set, literal{text: string(r)}); len(set) > maxLiterals/8 || r == utf8.RuneError {
 					return nil, false
 				}
 			}

@@ -26,7 +26,7 @@ type scanner struct {
 	query   *Query
 	machine *machine
 	buffer  []byte
-	ahead   []int // where each needle next occurs in the chunk
+	ahead   []int // where each finder next stops in the chunk
 
 	// Of the file in hand:
 	file    File
@@ -41,7 +41,7 @@ type scanner struct {
 func newScanner(query *Query) *scanner {
 	return &scanner{
 		query: query, machine: newMachine(query.Pattern.prog),
-		buffer: make([]byte, chunkSize), ahead: make([]int, len(query.Pattern.needles)),
+		buffer: make([]byte, chunkSize), ahead: make([]int, len(query.Pattern.finders)),
 	}
 }
 
@@ -115,7 +115,7 @@ func (s *scanner) nextMatch(ctx context.Context, chunk []byte, from int) (start,
 		if len(s.ahead) > 0 {
 			for i := range s.ahead {
 				if s.ahead[i] < from {
-					s.ahead[i] = from + s.query.Pattern.needles[i].index(chunk[from:])
+					s.ahead[i] = from + s.query.Pattern.finders[i](chunk[from:])
 				}
 			}
 			if at = slices.Min(s.ahead); at == len(chunk) {

@@ -78,12 +78,12 @@ func TestRandomRulesAgreeWithGit(t *testing.T) {
 			put(t, filepath.Join(root, fmt.Sprint(n), file), "")
 		}
 		for _, dir := range []string{"", "a"} {
-			rules := ""
+			var rules []string
 			for range 4 {
-				rules += pick(random, "", "", "!") + pick(random, "", "", "/", "a/", "**/", "*/") +
-					pick(random, "a", "b", "*", "**", "*.o", "x*", "?.c", "[ab]", `\#c`, "y.c") + pick(random, "", "", "/", " ", "/ ") + "\n"
+				rules = append(rules, pick(random, "", "", "!")+pick(random, "", "", "/", "a/", "**/", "*/")+
+					pick(random, "a", "b", "*", "**", "*.o", "x*", "?.c", "[ab]", `\#c`, "y.c")+pick(random, "", "", "/", " ", "/ "))
 			}
-			put(t, filepath.Join(root, fmt.Sprint(n), dir, ".gitignore"), rules)
+			put(t, filepath.Join(root, fmt.Sprint(n), dir, ".gitignore"), strings.Join(rules, "\n"))
 		}
 	}
 	wantFiles(t, root, strings.Fields(git("ls-files", "--others", "--exclude-standard"))...)
@@ -121,9 +121,9 @@ func TestWalkEndsAtALimitAnErrorOrCancellation(t *testing.T) {
 	}
 }
 
-func query(t testing.TB, expression string, ignoreCase bool) Query {
+func query(t testing.TB, expression string) Query {
 	t.Helper()
-	pattern, err := Compile(expression, false, ignoreCase)
+	pattern, err := Compile(expression, false, false)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -136,7 +136,7 @@ func query(t testing.TB, expression string, ignoreCase bool) Query {
 // checkAgainstRegexp compares a scan with the plainest way to the same lines.
 func checkAgainstRegexp(t *testing.T, expression, text string, context int) {
 	t.Helper()
-	q, reference := query(t, expression, false), regexp.MustCompile(expression)
+	q, reference := query(t, expression), regexp.MustCompile(expression)
 	q.Context = context
 	var all, want []Line
 	for line := range strings.Lines(text) {
@@ -165,11 +165,29 @@ func TestRandomPatternsAgreeWithRegexp(t *testing.T) {
 		return pick(random, a+b, a+b, a+b, "("+a+"|"+b+")", "(?i:"+a+")"+b, "("+a+")"+pick(random, "*", "+", "?", "{2}")+b)
 	}
 	for range 2000 {
-		text := "."
+		text := []string{"."}
 		for range 60 {
-			text += pick(random, "a", "A", "b", "B", "ab", "Zq", "zQ", "é", "É", " ", "\n", "\xff")
+			text = append(text, pick(random, "a", "A", "b", "B", "ab", "Zq", "zQ", "é", "É", " ", "\n", "\xff"))
 		}
-		checkAgainstRegexp(t, expression(3), text, random.IntN(3))
+		checkAgainstRegexp(t, expression(3), strings.Join(text, ""), random.IntN(3))
+	}
+}
+
+func TestManyAlternativesAgreeWithRegexp(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	words := func(n, shortest int) (made []string) {
+		for range n {
+			word := make([]byte, shortest+random.IntN(5))
+			for i := range word {
+				word[i] = pick(random, []byte("qzQj")...)
+			}
+			made = append(made, string(word))
+		}
+		return made
+	}
+	for range 300 {
+		expression := pick(random, "", "(?i)") + strings.Join(words(8+random.IntN(20), 2), "|")
+		checkAgainstRegexp(t, expression, strings.Join(words(50, 1), "\n"), 0)
 	}
 }
 
@@ -197,7 +215,7 @@ func TestGrepReadsFilesAsTheyAreSaved(t *testing.T) {
 	root := tree(t, map[string]string{
 		"bom": "\ufeffoak\n", "crlf": "oak\r\n", "utf16": "\xff\xfeo\x00a\x00k\x00\r\x00\n\x00", "latin1": "\xff\noak", "binary": "oak\n\x00",
 	})
-	found, err := Grep(t.Context(), root, query(t, "^oak$", false))
+	found, err := Grep(t.Context(), root, query(t, "^oak$"))
 	if err != nil || found.MatchingFiles != 4 || found.Files[0].Path != "bom" || found.Files[3].Lines[0] != (Line{1, "oak", true}) {
 		t.Errorf("got %+v, %v", found, err)
 	}
@@ -208,7 +226,7 @@ func TestGrepKeepsTheFirstFilesAndCountsTheRest(t *testing.T) {
 	for n := range 300 {
 		files[fmt.Sprintf("%d/%03d", n/100, n)] = "oak\nelm\noak\n"
 	}
-	q := query(t, "oak", false)
+	q := query(t, "oak")
 	q.Budget = 50
 	found, err := Grep(t.Context(), tree(t, files), q)
 	if err != nil || found.MatchingLines != 600 || len(found.Files) != 3 || found.Files[0].Path != "0/000" || found.Files[2].Path != "0/002" {
@@ -228,10 +246,11 @@ func BenchmarkGrep(b *testing.B) {
 	root := goSource(b)
 	for _, c := range [][2]string{
 		{"literal", "ErrUnexpectedEOF"}, {"any case", "(?i)deadline exceeded"}, {"alternation", "TODO|FIXME|XXX"},
+		{"many words", "Marshal|Encode|Decode|Parse|Listen|Dial|Accept|Shutdown"},
 		{"regexp", `func \(\w+ \*\w+\) Close\(`}, {"no literal", `\w{4}\s+\d{5}`},
 	} {
 		b.Run(c[0], func(b *testing.B) {
-			q := query(b, c[1], false)
+			q := query(b, c[1])
 			q.Budget = 50_000
 			for b.Loop() {
 				if _, err := Grep(b.Context(), root, q); err != nil {
