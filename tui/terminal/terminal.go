@@ -46,6 +46,7 @@ type Terminal struct {
 	active    bool // our modes are set and the reader runs
 	lent      bool
 	lentUntil time.Time
+	poll      *time.Timer // runs only while we are a background job
 	restored  bool
 	mouse     bool
 	title     string
@@ -184,8 +185,12 @@ func (t *Terminal) enter(ask string) error {
 	if t.clusters.Load() {
 		modes += clustersOn
 	}
-	t.active = true
-	t.reader.start()
+	if t.active { // continued after SIGSTOP: the keyboard flags and the title must not be pushed twice
+		modes = leaveModes + modes
+	} else {
+		t.active = true
+		t.reader.start()
+	}
 	_, err := t.out.WriteString(modes + ask)
 	return err
 }
@@ -211,10 +216,13 @@ func (t *Terminal) resume() {
 	if t.lent || t.restored {
 		return
 	}
-	t.leave() // after SIGSTOP our modes are half set
+	if t.poll != nil {
+		t.poll.Stop()
+	}
 	if !t.console.foreground() {
-		// After bg, work goes on unseen; a shell's fg then sends no signal.
-		time.AfterFunc(backgroundPoll, t.resume)
+		// After bg, work goes on unseen; some shells' fg then sends no signal.
+		t.leave()
+		t.poll = time.AfterFunc(backgroundPoll, t.resume)
 		return
 	}
 	if err := t.enter(""); err != nil {

@@ -229,11 +229,13 @@ func TestCtrlZThenBgThenFg(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.run("sh", "-mc", `"$0"; bg; echo shell; read line; echo "got $line"; fg`, os.Args[0])
-	r.press("\x1b[?62c\x1a", leaveModes)
+	r.press("\x1b[?62c", "input.Capabilities")
+	r.press("\x1a", leaveModes)
 	r.see("shell")
 	r.expectCooked(true)
 	r.press("words\n", "got words")
-	r.see(enterModes + mouseOn + "input.Resize{80 24}")
+	r.see(enterModes + mouseOn)
+	r.see("input.Resize{80 24}")
 	r.press("\x1b[A", "input.Key{up }")
 }
 
