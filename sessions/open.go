@@ -80,12 +80,15 @@ func (l *Log) load() error {
 	if err := l.loadHeader(); err != nil {
 		return err
 	}
-	empty, err := l.dropTornLine()
-	if err != nil || empty {
+	c, err := l.dropTornLine()
+	if err != nil {
+		return err
+	}
+	if err := c.decodeAhead(); err != nil || len(c.ahead) == 0 {
 		return err
 	}
 	var tail []*record
-	for c, seq := l.cursor(l.end), int64(0); seq != firstSeq-1; {
+	for seq := int64(0); seq != firstSeq-1; {
 		r, err := c.record(seq)
 		if err != nil {
 			return err
@@ -127,19 +130,17 @@ func (l *Log) loadHeader() error {
 	return nil
 }
 
-// dropTornLine leaves out a last line that a crash cut short, and reports whether no record remains.
-func (l *Log) dropTornLine() (empty bool, err error) {
+// dropTornLine leaves out a last line that a crash cut short, and returns a cursor at the end.
+func (l *Log) dropTornLine() (*cursor, error) {
 	c := l.cursor(l.end)
-	if err := c.load(); err != nil {
-		return false, err
+	if err := c.load(); err != nil || bytes.HasSuffix(bytes.TrimRight(c.unread, " \t\r"), []byte{'\n'}) {
+		return c, err
 	}
-	ended := bytes.HasSuffix(bytes.TrimRight(c.unread, " \t\r"), []byte{'\n'})
 	line, err := c.line()
-	if line != nil && !ended && !json.Valid(line) {
+	if line != nil && !json.Valid(line) {
 		l.end = c.at
-		line, err = c.line()
 	}
-	return line == nil, err
+	return l.cursor(l.end), err
 }
 
 // mend makes the file end in a whole line, and stores the reply that was streaming.
