@@ -113,7 +113,7 @@ func (p policy) denyCommand(sh shell.Shell, line, dir string) verdict {
 		return verdict{}
 	}
 	survey := sh.Survey(line)
-	commands := append(survey.Commands, strings.TrimSpace(line))
+	commands := append([]string{strings.TrimSpace(line)}, survey.Commands...)
 	for _, r := range p.deny {
 		if r.name != "bash" {
 			continue

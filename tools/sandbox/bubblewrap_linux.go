@@ -60,7 +60,7 @@ func (b *Box) launcher(dir string) []string {
 
 // hostSockets lists the sockets that a command could connect to by path, which
 // a network namespace and a read-only mount both leave open.
-func hostSockets(project string) []string {
+func hostSockets() []string {
 	table, _ := os.ReadFile("/proc/net/unix")
 	candidates := []string{os.Getenv("SSH_AUTH_SOCK"), strings.TrimPrefix(os.Getenv("DOCKER_HOST"), "unix://")}
 	for line := range strings.Lines(string(table)) {
@@ -72,7 +72,7 @@ func hostSockets(project string) []string {
 	var paths []string
 	for _, path := range slices.Compact(candidates) {
 		path, _ = filepath.EvalSymlinks(path)
-		if info, err := os.Stat(path); err == nil && info.Mode()&fs.ModeSocket != 0 && !within("/dev", path) && (!within("/run", path) || within(project, path)) {
+		if info, err := os.Stat(path); err == nil && info.Mode()&fs.ModeSocket != 0 && !within("/dev", path) {
 			paths = append(paths, path)
 		}
 	}

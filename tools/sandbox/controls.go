@@ -57,7 +57,10 @@ func (b *Box) guard(path string) {
 	if filepath.Base(path) == "hooks" {
 		_ = os.Mkdir(path, 0o755) // an empty one changes nothing, and can be made read-only
 	}
-	b.add(readable, path)
+	// A link that came with a clone must not make a hidden file readable.
+	if target, err := filepath.EvalSymlinks(path); err == nil && b.accessAt(target) <= pinned {
+		b.add(readable, target)
+	}
 	if info, err := os.Lstat(path); err != nil || info.Mode()&fs.ModeSymlink != 0 {
 		link, _ := os.Readlink(path)
 		b.guards = append(b.guards, guard{path, link})

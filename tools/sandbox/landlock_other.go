@@ -8,4 +8,4 @@ import "os/exec"
 func ReadOnly(string) func(*exec.Cmd) error { return (*exec.Cmd).Start }
 
 // hostSockets has nothing to list: Seatbelt refuses sockets by rule.
-func hostSockets(string) []string { return nil }
+func hostSockets() []string { return nil }

@@ -51,6 +51,9 @@ type mount struct {
 	dir    bool
 }
 
+// maxMounts keeps within the arguments that bubblewrap takes.
+const maxMounts = 2000
+
 // New lays out a sandbox for the files as they are now.
 func New(policy Policy) (*Box, error) {
 	if err := Available(policy.Project); err != nil {
@@ -69,8 +72,11 @@ func New(policy Policy) (*Box, error) {
 			b.guard(path)
 		}
 	}
+	if len(b.mounts) > maxMounts {
+		return nil, fmt.Errorf("more than %d files would have to be hidden; let the read rules deny whole folders", maxMounts)
+	}
 	b.pinAncestors()
-	b.add(hidden, hostSockets(policy.Project)...)
+	b.add(hidden, hostSockets()...)
 	// Shallow paths first, and at one path the strictest last.
 	slices.SortFunc(b.mounts, func(x, y mount) int {
 		if x.path != y.path {
@@ -92,14 +98,14 @@ func (b *Box) Start(cmd *exec.Cmd) error {
 	return cmd.Start()
 }
 
-// add passes over the paths that do not exist.
+// add passes over paths that do not exist, and devices: people link ~/.bash_history to /dev/null.
 func (b *Box) add(access access, paths ...string) {
 	for _, path := range paths {
 		path, err := filepath.EvalSymlinks(path)
 		if err != nil || !filepath.IsAbs(path) || path == "/" {
 			continue
 		}
-		if info, err := os.Stat(path); err == nil && (access != hidden || b.accessAt(path) != hidden) {
+		if info, err := os.Stat(path); err == nil && info.Mode()&fs.ModeDevice == 0 && (access != hidden || b.accessAt(path) != hidden) {
 			b.mounts = append(b.mounts, mount{path, access, info.IsDir()})
 		}
 	}
@@ -127,6 +133,8 @@ func (b *Box) hideSecrets(policy Policy) (tops []string) {
 			tops = append(tops, filepath.Dir(path))
 		}
 		switch {
+		case len(b.mounts) > maxMounts:
+			return filepath.SkipAll
 		case entry.IsDir() && (name == ".git" || name == "node_modules" || name == "site-packages"):
 			return filepath.SkipDir
 		case !policy.Hidden(path):

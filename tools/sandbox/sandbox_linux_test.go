@@ -78,6 +78,13 @@ func TestWhatACommandCanReach(t *testing.T) {
 	})
 }
 
+func TestLinksDoNotTurnTheLayoutAgainstItself(t *testing.T) {
+	expect(t, world(t, "echo x > ~/.ssh/id; ln -s ~/.ssh/id kicode.json; ln -s /dev/null ~/.bash_history"), map[string]bool{
+		"cat kicode.json":  false,
+		"echo > /dev/null": true,
+	})
+}
+
 func TestControlsCannotBeChangedOrMoved(t *testing.T) {
 	policy := world(t, `git init -q; git init -q nested/inner; rm -rf .git/hooks; mkdir -p tools/hooks
 		git config core.hooksPath tools/hooks; echo {} > kicode.json`)

@@ -102,7 +102,7 @@ func (s Shell) parseStrictly(line string) (*syntax.File, error) {
 	}
 	for node := range syntax.Preorder(file) {
 		if comment, ok := node.(*syntax.Comment); ok {
-			if at := comment.Pos().Offset(); at > 0 && !strings.Contains(" \t\n", line[at-1:at]) {
+			if at := comment.Pos().Offset(); at > 0 && !strings.ContainsAny(line[at-1:at], " \t\n") {
 				return nil, errors.New("it has a # that may or may not start a comment")
 			}
 		}

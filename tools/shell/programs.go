@@ -234,7 +234,7 @@ func printf(_ *probe, arguments []argument) error {
 		return fmt.Errorf("`printf` with an option %w", errNotKnown)
 	}
 	for _, directive := range strings.Split(strings.ReplaceAll(arguments[0].text, "%%", ""), "%")[1:] {
-		if verb := strings.TrimLeft(directive, "-+ #.0123456789"); verb == "" || !strings.Contains("sdfxc", verb[:1]) {
+		if verb := strings.TrimLeft(directive, "-+ #.0123456789"); strings.IndexAny(verb, "sdfxc") != 0 {
 			return fmt.Errorf("`printf %%%.8s` %w", directive, errNotKnown)
 		}
 	}

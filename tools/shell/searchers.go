@@ -140,10 +140,10 @@ var sedScript = sync.OnceValue(func() *regexp.Regexp {
 	pattern := func(end string) string {
 		return `(?:[^` + end + `\\\[\n]|\\[^\n]|\[(?:\^?[^\]\[^` + end + `\n]|\^?\[:[a-z]+:\])(?:[^\]\[` + end + `\n]|\[:[a-z]+:\])*\])*`
 	}
-	commands := `[pdq=]`
-	for _, end := range []string{`/`, `\|`, `#`} {
-		commands += `|s` + end + pattern(end) + end + `(?:[^` + end + `\\\n]|\\[^\n])*` + end + `[gpiI0-9]*`
+	substitute := func(end string) string {
+		return `|s` + end + pattern(end) + end + `(?:[^` + end + `\\\n]|\\[^\n])*` + end + `[gpiI0-9]*`
 	}
+	commands := `[pdq=]` + substitute(`/`) + substitute(`\|`) + substitute(`#`)
 	address := `(?:\+?[0-9]+|\$|/` + pattern("/") + `/)`
 	command := ` *(?:` + address + `(?:, *` + address + `)? *!? *)?(?:` + commands + `) *`
 	return regexp.MustCompile(`\A` + command + `(?:[;\n]` + command + `)*;?\z`)
