@@ -27,7 +27,7 @@ type bashArgs struct {
 
 // Bash is the tool that runs a command line.
 func Bash(ws *Workspace) Tool {
-	const description = "Run a command in a new shell in the working folder, with no stdin. Use background for servers."
+	const description = "Run a command in a new shell, without stdin. Use background for servers."
 	return Define("bash", description, func(args bashArgs) (*Action, error) {
 		if err := shell.Validate(args.Command); err != nil {
 			return nil, err

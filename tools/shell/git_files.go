@@ -38,7 +38,11 @@ func gitChanges(name string) func(*probe, call) error {
 			return nil
 		}
 		question = append(question, "--name-only", "-z", "--format=")
-		if !c.has("--follow") {
+		if c.has("--graph") {
+			question = append(question, "--topo-order") // which it implies, and which decides what -n keeps
+		}
+		// Both names of a renamed file are listed, unless renames decide what is shown.
+		if !c.has("--follow", "--diff-filter") {
 			question = append(question, "--no-renames")
 		}
 		for i, operand := range c.operands {

@@ -47,6 +47,7 @@ func TestGitShowsNoGuardedFile(t *testing.T) {
 		git diff ⇒ .env
 		git diff --stat -p ⇒ .env
 		git log -p --oneline ⇒ .env
+		git log -p --graph -2 ⇒ .env
 		git show v1 ⇒ .env
 		git show HEAD:.env ⇒ .env
 		git -C src show HEAD:../.env ⇒ .env
