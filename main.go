@@ -15,6 +15,7 @@ import (
 	"kicode/agent/config"
 	"kicode/agent/gate"
 	"kicode/agent/host"
+	"kicode/sessions/fatal"
 	"kicode/tui"
 	"kicode/tui/cli"
 	"kicode/tui/plain"
@@ -83,7 +84,10 @@ func run(words []string) error {
 	if err != nil {
 		return plain.Usage(err)
 	}
-	return errors.Join(serve(h, args, streams), h.Close())
+	if err = serve(h, args, streams); errors.As(err, new(*fatal.Panic)) {
+		err = h.RecordFatal(err)
+	}
+	return errors.Join(err, h.Close())
 }
 
 // reference returns what a flag that only prints text asks for.
@@ -102,13 +106,13 @@ func reference(args *cli.Args) string {
 }
 
 // serve picks the front end.
-func serve(h *host.Host, args *cli.Args, streams plain.Streams) error {
+func serve(h *host.Host, args *cli.Args, streams plain.Streams) (err error) {
+	defer fatal.Catch(&err)
 	options := plain.Options{Streams: streams, Prompt: args.Prompt, Session: args.Session, Continue: args.Continue,
 		JSON: args.JSON, IsUICommand: state.IsCommand}
 	screen := tui.Options{Session: args.Session, Continue: args.Continue, Keys: args.Keys, Color: args.Color}
 	switch {
 	case args.Preview:
-		var err error
 		if screen.Width, screen.Height, err = cli.PreviewSize(); err == nil {
 			err = tui.Preview(h, screen, streams.Out)
 		}

@@ -28,6 +28,8 @@ type Options struct {
 	Approvals, Questions bool
 	// Wakes lets a background result start a turn.
 	Wakes bool
+	// Fatal keeps a record of an error that ends a turn, and returns it with where that is.
+	Fatal func(error) error
 }
 
 // Setup is what the user can change while a session is open. It is read afresh for each request.

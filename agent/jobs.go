@@ -69,7 +69,7 @@ func (a *Agent) runDetachable(ctx context.Context, c *call, runtime tools.Runtim
 	}
 	a.running.Go(func() {
 		started := time.Now()
-		j.result, j.err = c.action.Run(life, runtime)
+		j.result, j.err = a.run(life, c.action, runtime)
 		a.finish(j, time.Since(started))
 	})
 

@@ -10,6 +10,7 @@ import (
 	"kicode/agent/gate"
 	"kicode/providers"
 	"kicode/sessions"
+	"kicode/sessions/fatal"
 )
 
 // maxStalls is how many times in a row a reply that is no answer is asked for again.
@@ -121,12 +122,18 @@ func (a *Agent) runTurn(ctx context.Context, run func(context.Context, *turn) (S
 		a.Notify(err.Error(), true)
 		return TurnEnded{Stop: StopError, Err: err}
 	}
-	stop, err := run(ctx, &turn{started: time.Now()})
+	stop, err := StopError, error(nil)
+	func() {
+		// One tab's bug must not take the others, or the terminal, with it.
+		defer fatal.Catch(&err)
+		stop, err = run(ctx, &turn{started: time.Now()})
+	}()
 	switch {
 	case stop != StopAnswered && ctx.Err() != nil:
 		stop, err = StopCancelled, nil
 		a.note("turn cancelled")
 	case err != nil:
+		err = a.root.Fatal(err)
 		a.note(err.Error())
 	}
 	if setup := a.setup.Load(); a == a.root && stop != StopCancelled {

@@ -2,9 +2,11 @@ package agent
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 
+	"kicode/sessions/fatal"
 	"kicode/tools"
 )
 
@@ -41,7 +43,7 @@ func (a *Agent) perform(ctx context.Context, c *call, progress func(string)) (to
 	if c.action.Detachable {
 		return a.runDetachable(ctx, c, runtime)
 	}
-	result, err := c.action.Run(ctx, runtime)
+	result, err := a.run(ctx, c.action, runtime)
 	if err != nil {
 		return result, err
 	}
@@ -55,6 +57,17 @@ func (a *Agent) perform(ctx context.Context, c *call, progress func(string)) (to
 		}
 	}
 	return result, nil
+}
+
+// run makes a tool's bug a failed call.
+func (a *Agent) run(ctx context.Context, action *tools.Action, runtime tools.Runtime) (result tools.Result, err error) {
+	defer func() {
+		if errors.As(err, new(*fatal.Panic)) {
+			err = a.root.Fatal(err)
+		}
+	}()
+	defer fatal.Catch(&err)
+	return action.Run(ctx, runtime)
 }
 
 // checkpoint starts watching the files that an action can change, and returns the function that stops.

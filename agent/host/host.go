@@ -18,6 +18,7 @@ import (
 	"kicode/providers/routes"
 	"kicode/providers/secrets"
 	"kicode/sessions"
+	"kicode/sessions/fatal"
 	"kicode/tools/process"
 )
 
@@ -104,6 +105,11 @@ func (h *Host) Store() *sessions.Store { return h.store }
 // Routes says how every route that this machine has used is faring.
 func (h *Host) Routes(ctx context.Context) []routes.Health {
 	return h.book.Health(ctx, h.Config().Endpoints())
+}
+
+// RecordFatal keeps a record of an error that belongs to no recorded session, and returns it with where that is.
+func (h *Host) RecordFatal(err error) error {
+	return fatal.Record(h.home, fatal.NoSession, h.Version(), err)
 }
 
 // Reload reads the settings and instructions again, and applies them to every open session.

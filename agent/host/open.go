@@ -86,7 +86,7 @@ func (h *Host) start(log *sessions.Log, open Open, flagged bool) (*Session, erro
 	}
 
 	s := &Session{host: h, log: log, recorded: !open.Unrecorded || log.Path() != "", budget: settings.MaxTokens}
-	s.Agent = agent.New(agent.Options{Log: log, Emit: open.Emit, Wakes: !open.OneShot,
+	s.Agent = agent.New(agent.Options{Log: log, Emit: open.Emit, Wakes: !open.OneShot, Fatal: s.recordFatal,
 		Approvals: h.options.Approvals, Questions: h.options.Questions}, s.assemble(&state))
 	h.mu.Lock()
 	h.sessions = append(h.sessions, s)

@@ -11,6 +11,7 @@ import (
 	"kicode/mcp"
 	"kicode/providers"
 	"kicode/sessions"
+	"kicode/sessions/fatal"
 	"kicode/tools"
 )
 
@@ -38,6 +39,13 @@ func (s *Session) ID() string { return s.log.ID() }
 
 // Recorded reports whether the session is kept on disk.
 func (s *Session) Recorded() bool { return s.recorded }
+
+func (s *Session) recordFatal(err error) error {
+	if !s.recorded {
+		return s.host.RecordFatal(err)
+	}
+	return fatal.Record(s.host.home, s.ID(), s.host.Version(), err)
+}
 
 // Page returns up to n items that come before seq (0: the end), oldest first, and whether there are older ones.
 func (s *Session) Page(before int64, n int) ([]*sessions.Item, bool, error) {
