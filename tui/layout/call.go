@@ -93,10 +93,11 @@ func Outcome(outcome string) text.Line {
 	var line text.Line
 	for word := range strings.FieldsSeq(outcome) {
 		color := text.Muted
-		if strings.HasPrefix(word, "+") {
+		switch strings.TrimRight(word, "0123456789") {
+		case "+":
 			color = text.Success
-		} else if strings.HasPrefix(word, "−") {
-			color = text.Danger
+		case "-", "−":
+			color, word = text.Danger, strings.Replace(word, "-", "−", 1)
 		}
 		line = append(line, Ink(color, " "+word))
 	}

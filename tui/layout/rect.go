@@ -86,7 +86,7 @@ func Tokens(n int) string {
 // Duration returns a finished length of time in a few cells: "3.9s", "2m 05s".
 func Duration(d time.Duration) string {
 	if d < time.Minute {
-		return fmt.Sprintf("%.1fs", d.Seconds())
+		return fmt.Sprintf("%.1fs", max(d.Seconds(), 0.1))
 	}
 	return Clock(d)
 }

@@ -49,7 +49,8 @@ func (in Input) apply(s *State) {
 	case input.Mouse:
 		s.mouse(event)
 	case input.Focus:
-		s.blurred = !event.Focused
+		// A card that came while the user was away has not been read.
+		s.blurred, s.watched = !event.Focused, nil
 	case input.Capabilities:
 		s.Terminal = event
 	}

@@ -63,11 +63,12 @@ func TestNothingUnreadAnswersACard(t *testing.T) {
 				ui.Wait(pause / 2).Keys("y")
 			}
 		},
-		"a word after a pause": func(ui *uitest.UI) { ui.Wait(pause).Keys("say") },
-		"enter":                func(ui *uitest.UI) { ui.Wait(pause).Keys("<enter>") },
-		"a paste":              func(ui *uitest.UI) { ui.Wait(pause).Keys("<paste>y</paste>y") },
-		"a burst":              func(ui *uitest.UI) { ui.Wait(pause).Update(state.Input{Event: input.Key{Text: "y"}}) },
-		"a click":              func(ui *uitest.UI) { ui.Wait(pause).Click("y yes") },
+		"a word after a pause":     func(ui *uitest.UI) { ui.Wait(pause).Keys("say") },
+		"enter":                    func(ui *uitest.UI) { ui.Wait(pause).Keys("<enter>") },
+		"a paste":                  func(ui *uitest.UI) { ui.Wait(pause).Keys("<paste>y</paste>y") },
+		"a burst":                  func(ui *uitest.UI) { ui.Wait(pause).Update(state.Input{Event: input.Key{Text: "y"}}) },
+		"back from another window": func(ui *uitest.UI) { ui.Keys("<blur>").Wait(pause).Keys("<focus>and") },
+		"a click":                  func(ui *uitest.UI) { ui.Wait(pause).Click("y yes") },
 		"the next card": func(ui *uitest.UI) {
 			next := approval()
 			next.ID++

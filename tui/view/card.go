@@ -2,7 +2,6 @@ package view
 
 import (
 	"slices"
-	"strings"
 
 	"kicode/tui/editor"
 	"kicode/tui/layout"
@@ -79,7 +78,7 @@ func (c *canvas) choices(card *state.Confirm, width int) text.Line {
 		key := layout.Bold(color, choice.Key)
 		full = append(full, layout.Space(2), key, layout.Ink(label, " "+choice.Label))
 		bare = append(bare, layout.Space(1), key)
-		if strings.Contains("yan", choice.Key) {
+		if slices.Contains([]string{"y", "a", "n"}, choice.Key) {
 			brief = append(brief, layout.Space(2), key, layout.Ink(label, " "+choice.Label))
 		}
 	}

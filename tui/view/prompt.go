@@ -47,7 +47,7 @@ func (c *canvas) prompt(area *layout.Rect) {
 		}
 		line := append(lead.Truncate(pillWidth).Pad(pillWidth, text.Style{}), row...)
 		if y == 0 && button {
-			line = append(line.Pad(pillWidth+width+1, text.Style{}), muted(upload)...)
+			line = append(line.Pad(pillWidth+width+2, text.Style{}), muted(upload)...)
 		}
 		lines = append(lines, line)
 	}
