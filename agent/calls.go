@@ -68,7 +68,7 @@ func (a *Agent) resultLimit(calls int) int {
 
 // runCalls answers every call of a reply, in order, even once the turn is cancelled.
 func (a *Agent) runCalls(ctx context.Context, t *turn, made []providers.Call) error {
-	offered, limit := a.offered(ctx), a.resultLimit(len(made))
+	offered, limit := a.callable(ctx), a.resultLimit(len(made))
 	var touched []string
 	t.failures.beginRound()
 	for len(made) > 0 {

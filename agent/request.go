@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -27,6 +28,20 @@ func (a *Agent) offered(ctx context.Context) []tools.Tool {
 		return slices.DeleteFunc(slices.Clone(setup.tools()), func(t tools.Tool) bool { return !t.Core })
 	}
 	return slices.Concat(setup.tools(), setup.External(ctx, window))
+}
+
+// callable adds to the offered tools those that are only reached through search, since models call what they find by name.
+func (a *Agent) callable(ctx context.Context) []tools.Tool {
+	setup, offered := a.setup.Load(), a.offered(ctx)
+	if setup.Model.Window() <= leanWindow {
+		return offered
+	}
+	for _, tool := range setup.External(ctx, math.MaxInt32) {
+		if !slices.ContainsFunc(offered, func(t tools.Tool) bool { return t.Name == tool.Name }) {
+			offered = append(offered, tool)
+		}
+	}
+	return offered
 }
 
 // request asks for what follows items.

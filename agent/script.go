@@ -32,7 +32,7 @@ func (a *Agent) composeTool() tools.Tool {
 }
 
 func (a *Agent) runScript(ctx context.Context, script string, run tools.Runtime) (tools.Result, error) {
-	offered := slices.DeleteFunc(a.offered(ctx), func(t tools.Tool) bool { return t.Name == composeName })
+	offered := slices.DeleteFunc(a.callable(ctx), func(t tools.Tool) bool { return t.Name == composeName })
 	names := make([]string, len(offered))
 	for i, tool := range offered {
 		names[i] = tool.Name

@@ -55,7 +55,7 @@ func (s *Session) Expand(ctx context.Context, line string) (prompt agent.Prompt,
 	if !ok {
 		return agent.Prompt{Text: line}, false, nil
 	}
-	s.host.serversOf(s.folder()).await(ctx)
+	s.servers().await(ctx)
 	commands, _ := s.Commands()
 	i := slices.IndexFunc(commands, func(c Command) bool { return c.Name == name })
 	if i < 0 {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 
 	"kicode/agent"
 	"kicode/agent/config"
@@ -99,10 +100,12 @@ func (h *Host) start(log *sessions.Log, open Open, flagged bool) (*Session, erro
 	if gone != nil {
 		s.Notify(fmt.Sprintf("%v; this session now works in %s", gone, state.Dir), true)
 	}
-	h.serversOf(h.folder(state.Dir))
 	if len(open.Servers) > 0 {
-		s.own.Store(h.startServers(state.Dir, open.Servers))
+		declared := maps.Clone(open.Servers)
+		maps.Copy(declared, settings.MCP)
+		s.own.Store(h.startServers(state.Dir, declared))
 	}
+	s.servers()
 	return s, nil
 }
 

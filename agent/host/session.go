@@ -21,7 +21,7 @@ type Session struct {
 	host     *Host
 	log      *sessions.Log
 	recorded bool
-	own      atomic.Pointer[servers] // MCP servers that the front end brought
+	own      atomic.Pointer[servers] // in place of the folder's, when the front end brought some
 	closing  sync.Once
 
 	// mu is held while the setup is rebuilt.
@@ -57,8 +57,15 @@ func (s *Session) Config() *config.Config { return s.folder().settings() }
 
 func (s *Session) folder() *folder { return s.host.folder(s.Status().Dir) }
 
-// MCP returns the servers of the folder that the session works in.
-func (s *Session) MCP() *mcp.Pool { return s.host.serversOf(s.folder()).Pool }
+// MCP returns the session's servers.
+func (s *Session) MCP() *mcp.Pool { return s.servers().Pool }
+
+func (s *Session) servers() *servers {
+	if own := s.own.Load(); own != nil {
+		return own
+	}
+	return s.host.serversOf(s.folder())
+}
 
 // Routes returns the session's first choice and its backups, or says what to do to get one.
 func (s *Session) Routes() ([]providers.Route, error) {

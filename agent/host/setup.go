@@ -49,7 +49,7 @@ func (s *Session) assemble(state *sessions.State) agent.Setup {
 		Nested: func(path string) []agent.Instructions {
 			return asInstructions(f.dir, instructions.Nested(f.dir, path, canRead))
 		},
-		External: func(ctx context.Context, window int) []tools.Tool { return s.externalTools(ctx, f, window) },
+		External: s.externalTools,
 		MaxTurns: settings.MaxTurns,
 		Compaction: agent.Compaction{Enabled: c.Enabled, ReserveTokens: c.ReserveTokens,
 			TargetPercent: c.TargetPercent, CompactAt: c.CompactAt},
@@ -122,20 +122,10 @@ func (m noModel) Stream(context.Context, providers.Request, func(providers.Delta
 
 func (noModel) Window() int { return 0 }
 
-func (s *Session) externalTools(ctx context.Context, f *folder, window int) []tools.Tool {
-	var offered []tools.Tool
-	for _, pool := range []*servers{s.own.Load(), s.host.serversOf(f)} {
-		if pool == nil || len(pool.declared) == 0 {
-			continue
-		}
-		pool.await(ctx)
-		for _, tool := range pool.Offer(window) {
-			if !slices.ContainsFunc(offered, func(t tools.Tool) bool { return t.Name == tool.Name }) {
-				offered = append(offered, tool)
-			}
-		}
-	}
-	return offered
+func (s *Session) externalTools(ctx context.Context, window int) []tools.Tool {
+	pool := s.servers()
+	pool.await(ctx)
+	return pool.Offer(window)
 }
 
 func (s *Session) briefing(dir string) agent.Briefing {
