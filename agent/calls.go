@@ -28,6 +28,8 @@ type call struct {
 	action *tools.Action
 	err    error // why there is no action
 	limit  int   // bytes of result
+	// started is when the gate let it through.
+	started time.Time
 }
 
 // prepare finds the tool and checks the arguments. Its Name is then the real tool's.
@@ -124,10 +126,11 @@ func (a *Agent) announce(c *call) {
 
 // answer runs a call and makes its Result.
 func (a *Agent) answer(ctx context.Context, c *call) *sessions.Item {
-	started := time.Now()
 	result, err := a.perform(ctx, c, func(text string) { a.emit(CallOutput{ID: c.ID, Text: text}) })
 	text, card := a.describe(c, result, err)
-	card.Elapsed = time.Since(started)
+	if !c.started.IsZero() {
+		card.Elapsed = time.Since(c.started)
+	}
 	return &sessions.Item{Kind: sessions.Result, Card: card,
 		Message: &providers.Message{Role: providers.Tool, CallID: c.ID, Text: text, Media: result.Media, Failed: err != nil}}
 }

@@ -52,7 +52,7 @@ func (a *Agent) runDetachable(ctx context.Context, c *call, runtime tools.Runtim
 	a.jobs.Unlock()
 	if c.action.Background {
 		if err := a.detach(j); err != nil {
-			a.finish(j, 0)
+			a.finish(j)
 			return tools.Result{}, err
 		}
 	}
@@ -68,9 +68,8 @@ func (a *Agent) runDetachable(ctx context.Context, c *call, runtime tools.Runtim
 		show(text)
 	}
 	a.running.Go(func() {
-		started := time.Now()
 		j.result, j.err = a.run(life, c.action, runtime)
-		a.finish(j, time.Since(started))
+		a.finish(j)
 	})
 
 	select {
@@ -110,7 +109,7 @@ func (a *Agent) jobEvent(j *job) Job {
 }
 
 // finish retires a job, and reports one that was in the background to the model.
-func (a *Agent) finish(j *job, elapsed time.Duration) {
+func (a *Agent) finish(j *job) {
 	j.cancel()
 	a.jobs.Lock()
 	j.ended, j.output = true, nil
@@ -129,7 +128,7 @@ func (a *Agent) finish(j *job, elapsed time.Duration) {
 
 	if unheard {
 		text, card := a.describe(j.call, j.result, j.err)
-		card.Call, card.Elapsed = j.call.ID, elapsed
+		card.Call, card.Elapsed = j.call.ID, time.Since(j.call.started)
 		j.report = &sessions.Item{Kind: sessions.Report, Card: card, Shown: text,
 			Message: userMessage(fmt.Sprintf("Background job %s (%s) has ended:\n%s", j.id, headline(card.Title), text))}
 		a.post(func(in *inbox) { in.reports = append(in.reports, j.report) })

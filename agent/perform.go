@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"time"
 
 	"kicode/sessions/fatal"
 	"kicode/tools"
@@ -40,7 +41,7 @@ func (a *Agent) perform(ctx context.Context, c *call, progress func(string)) (to
 	}
 
 	defer a.checkpoint(ctx, c.action, confinement)()
-	if c.action.Detachable {
+	if c.started = time.Now(); c.action.Detachable {
 		return a.runDetachable(ctx, c, runtime)
 	}
 	result, err := a.run(ctx, c.action, runtime)

@@ -36,6 +36,8 @@ const (
 func actionTable() []Action {
 	return slices.Concat(
 		completionActions(),
+		rosterActions(),
+		clipboardActions(),
 		sessionActions(),
 		viewActions(),
 		editActions(),

@@ -27,6 +27,10 @@ type Command struct {
 func commandTable() []Command {
 	table := slices.Concat(
 		coreCommands(),
+		setupCommands(),
+		sessionCommands(),
+		clipboardCommands(),
+		rosterCommands(),
 	)
 	slices.SortFunc(table, func(a, b Command) int { return cmp.Compare(a.Name, b.Name) })
 	return table

@@ -36,6 +36,7 @@ type Tab struct {
 	Cards   []Card
 	Pending agent.Pending
 	Turn    Turn
+	Team    Team
 
 	title  string // from the first request
 	recall editor.Recall

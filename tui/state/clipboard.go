@@ -1,0 +1,5 @@
+package state
+
+func clipboardCommands() []Command { return nil }
+
+func clipboardActions() []Action { return nil }
