@@ -37,6 +37,7 @@ type Tab struct {
 	Pending agent.Pending
 	Turn    Turn
 	Team    Team
+	Log     []LogLine
 
 	title  string // from the first request
 	recall editor.Recall
