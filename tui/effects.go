@@ -9,6 +9,7 @@ import (
 
 	"kicode/agent/host"
 	"kicode/sessions"
+	"kicode/tui/attach"
 	"kicode/tui/state"
 )
 
@@ -120,7 +121,7 @@ func openTabs(h *host.Host) ([]sessions.Info, error) {
 }
 
 func findBranch(find state.FindBranch) state.Then {
-	name := branch(find.Dir)
+	name := attach.Branch(find.Dir)
 	return func(s *state.State) {
 		if tab := s.TabByKey(find.Tab); tab != nil {
 			tab.Branch = name

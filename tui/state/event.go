@@ -96,10 +96,11 @@ type Drawn struct {
 
 func (d Drawn) apply(s *State) {
 	s.Drawn = d
-	tab := s.Tab()
 	if d.Transcript.H > 0 {
-		tab.Transcript.Held = !d.Window.AtEnd
-		s.loadOlder(tab)
+		s.Viewed().Held = !d.Window.AtEnd
+		if tab := s.Tab(); s.Viewed() == &tab.Transcript {
+			s.loadOlder(tab)
+		}
 	}
 	for _, excerpt := range d.Window.Excerpts {
 		for _, job := range excerpt.Doc.Unhighlighted(excerpt.Width, excerpt.From, excerpt.To) {

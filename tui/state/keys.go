@@ -51,12 +51,12 @@ func viewActions() []Action {
 }
 
 func (s *State) toStart() {
-	tab := s.Tab()
-	tab.Transcript.Held, tab.Transcript.Top, tab.seekingStart = true, layout.Position{}, tab.before != 0
+	tab, viewed := s.Tab(), s.Viewed()
+	viewed.Held, viewed.Top, tab.seekingStart = true, layout.Position{}, tab.before != 0 && viewed == &tab.Transcript
 }
 
 // ToEnd makes the transcript follow the conversation again.
-func (s *State) ToEnd() { s.Tab().Transcript.Held, s.Tab().seekingStart = false, false }
+func (s *State) ToEnd() { s.Viewed().Held, s.Tab().seekingStart = false, false }
 
 func (s *State) toggleThinking() {
 	if s.Display.Thinking == "hide" {

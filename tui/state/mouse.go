@@ -41,17 +41,20 @@ func (s *State) mouse(mouse input.Mouse) {
 	}
 }
 
+// Viewed returns the transcript that the main area shows.
+func (s *State) Viewed() *layout.Transcript { return &s.Tab().Transcript }
+
 // Scroll moves the transcript down by some rows, or up by fewer than none.
 func (s *State) Scroll(rows int) {
 	if area := s.Drawn.Transcript; area.H > 0 {
 		s.Tab().seekingStart = false
-		s.Tab().Transcript.Scroll(rows, s.Look(area.W), area.H)
+		s.Viewed().Scroll(rows, s.Look(area.W), area.H)
 	}
 }
 
 // Fold shows more of an entry or less, and leaves what is above it where it is.
 func (s *State) Fold(entry *layout.Entry) {
 	entry.Toggled = !entry.Toggled
-	transcript := &s.Tab().Transcript
+	transcript := s.Viewed()
 	transcript.Held, transcript.Top = true, s.Drawn.Window.Top
 }

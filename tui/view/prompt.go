@@ -104,7 +104,7 @@ func (c *canvas) activity(area layout.Rect) {
 		}
 		left = text.Line{layout.Ink(text.Accent, "  "+look.Spinner()+" "), layout.Ink(text.Muted, layout.Dotted(doing, timer, hint))}
 	}
-	if tab.Transcript.Held {
+	if c.Viewed().Held {
 		right = fitting(area.W-left.Width()-2, muted("↓ "+c.Hint("bottom", "for the latest ")), muted("↓ "))
 		c.onClick(area, (*state.State).ToEnd)
 	}

@@ -12,7 +12,7 @@ func (c *canvas) main(area layout.Rect) {
 		return
 	}
 	tab, column := c.Tab(), area.Column()
-	window := tab.Transcript.Window(c.Look(column.W), column.H)
+	window := c.Viewed().Window(c.Look(column.W), column.H)
 	c.drawn.Transcript, c.drawn.Window = column, window
 	if !tab.Begun && !tab.Loading() {
 		c.home(takeTop(&column, column.H-len(window.Rows)))
