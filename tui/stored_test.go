@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"kicode/tui/attach"
 )
 
 func write(t *testing.T, path, content string) {
@@ -62,7 +64,7 @@ func TestBranch(t *testing.T) {
 	write(t, filepath.Join(root, ".git", "worktrees", "w", "HEAD"), strings.Repeat("ab12", 10)+"\n")
 	write(t, filepath.Join(root, "w", ".git"), "gitdir: ../.git/worktrees/w\r\n")
 	for dir, want := range map[string]string{".": "fix/lexer", "src/deep": "fix/lexer", "w": "ab12ab1"} {
-		if got := branch(filepath.Join(root, dir)); got != want {
+		if got := attach.Branch(filepath.Join(root, dir)); got != want {
 			t.Errorf("%s: got %q, want %q", dir, got, want)
 		}
 	}
