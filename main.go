@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/term"
 
+	"kicode/agent/acp"
 	"kicode/agent/config"
 	"kicode/agent/gate"
 	"kicode/agent/host"
@@ -126,6 +127,8 @@ func serve(h *host.Host, args *cli.Args, streams plain.Streams) (err error) {
 	case args.Models:
 		plain.Warn(h, streams.Err)
 		return interruptible(func(ctx context.Context) error { return plain.Models(ctx, h, streams.Out) })
+	case args.ACP:
+		return interruptible(func(ctx context.Context) error { return acp.Serve(ctx, h, streams.In, streams.Out) })
 	case args.Print:
 		return interruptible(func(ctx context.Context) error { return plain.Once(ctx, h, options) })
 	case args.NoTUI || !streams.OutIsTerminal || os.Getenv("TERM") == "dumb":
