@@ -48,7 +48,7 @@ func (s *server) spawn() (*child, error) {
 	if len(s.Command) == 0 {
 		return nil, errors.New(`it has no "command"`)
 	}
-	environment, err := s.expand(s.Environment)
+	environment, err := s.expanded.Expand(s.Environment)
 	if err != nil {
 		return nil, err
 	}

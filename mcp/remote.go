@@ -2,10 +2,8 @@ package mcp
 
 import (
 	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
-	"os"
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -15,7 +13,7 @@ func (s *server) dial() (sdk.Transport, error) {
 	if address, err := url.Parse(s.URL); err != nil || address.Scheme != "http" && address.Scheme != "https" {
 		return nil, errors.New(`its "url" must start with http:// or https://`)
 	}
-	values, err := s.expand(s.Headers)
+	values, err := s.expanded.Expand(s.Headers)
 	if err != nil {
 		return nil, err
 	}
@@ -46,26 +44,4 @@ func (h headed) RoundTrip(request *http.Request) (*http.Response, error) {
 		response.Body = http.MaxBytesReader(nil, response.Body, maxMessage)
 	}
 	return response, err
-}
-
-// expand replaces each {env:NAME} in the values.
-func (s *server) expand(values map[string]string) (map[string]string, error) {
-	expanded := make(map[string]string, len(values))
-	for key, value := range values {
-		pieces := strings.Split(value, "{env:")
-		for i, piece := range pieces[1:] {
-			name, rest, closed := strings.Cut(piece, "}")
-			secret, set := os.LookupEnv(name)
-			switch {
-			case !closed:
-				return nil, fmt.Errorf("the {env: in its %s has no closing brace", key)
-			case !set:
-				return nil, fmt.Errorf("its %s needs the variable %s, which is not set", key, name)
-			}
-			s.expanded.Add("", secret)
-			pieces[i+1] = secret + rest
-		}
-		expanded[key] = strings.Join(pieces, "")
-	}
-	return expanded, nil
 }
