@@ -1,4 +1,5 @@
-// Package uitest drives the UI's state and view in tests, with no terminal, session or clock.
+// Package uitest drives the UI's state and view in tests, with no terminal or clock.
+// A UI from New has no session either; one from Live has real ones.
 package uitest
 
 import (
@@ -11,6 +12,7 @@ import (
 	"kicode/agent/config"
 	"kicode/providers"
 	"kicode/sessions"
+	"kicode/tui"
 	"kicode/tui/input"
 	"kicode/tui/screen"
 	"kicode/tui/state"
@@ -27,6 +29,7 @@ type UI struct {
 
 	t     testing.TB
 	frame screen.Frame
+	loop  *tui.Headless // of a Live UI
 }
 
 // Config returns settings like those of a user who has chosen a model and nothing else.
@@ -70,8 +73,14 @@ func (ui *UI) Update(events ...state.Event) *UI {
 
 func (ui *UI) carryOut(effects []state.Effect) {
 	for _, effect := range effects {
+		if ui.loop != nil {
+			ui.loop.Begin(effect)
+		}
 		switch effect := effect.(type) {
 		case state.Open:
+			if ui.loop != nil {
+				continue
+			}
 			opened := state.Opened{Tab: effect.Tab, ID: effect.ID, Status: ui.TabByKey(effect.Tab).Status}
 			if opened.Status.Window = 128_000; opened.ID == "" {
 				opened.ID = "session-" + strings.Repeat("i", effect.Tab)

@@ -1,0 +1,102 @@
+package host
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"kicode/providers"
+	"kicode/sessions"
+)
+
+// Items returns all that the user can see of the session, oldest first.
+func (s *Session) Items() ([]*sessions.Item, error) {
+	var pages [][]*sessions.Item
+	for before := int64(0); ; {
+		page, more, err := s.Page(before, 500)
+		if err != nil {
+			return nil, err
+		}
+		if pages = append(pages, page); !more || len(page) == 0 {
+			slices.Reverse(pages)
+			return slices.Concat(pages...), nil
+		}
+		before = page[0].Seq
+	}
+}
+
+// Markdown returns the whole conversation as a document. It is empty if nothing has been said.
+func (s *Session) Markdown() (string, error) {
+	items, err := s.Items()
+	if err != nil {
+		return "", err
+	}
+	var blocks []string
+	speaker := ""
+	for _, item := range items {
+		who, block := describe(item)
+		if block = strings.TrimRight(block, " \r\n"); block == "" {
+			continue
+		}
+		if who != "" && (who != speaker || who == user) {
+			speaker, blocks = who, append(blocks, "## "+who)
+		}
+		blocks = append(blocks, block)
+	}
+	if len(blocks) == 0 {
+		return "", nil
+	}
+	title := "# " + cmp.Or(s.Status().Title, "Session "+s.ID())
+	return s.host.keys.Redact(title + "\n\n" + strings.Join(blocks, "\n\n") + "\n"), nil
+}
+
+const user, assistant = "User", "Assistant"
+
+// describe returns an item as Markdown, and who said it.
+func describe(item *sessions.Item) (who, block string) {
+	message := cmp.Or(item.Message, &providers.Message{})
+	words := cmp.Or(item.Shown, message.Text)
+	switch item.Kind {
+	case sessions.Prompt, sessions.Steer:
+		for _, media := range message.Media {
+			words += fmt.Sprintf("\n\n*Attached: %s (%s)*", cmp.Or(media.Name, "a file"), media.Type)
+		}
+		return user, words
+	case sessions.Reply:
+		return assistant, message.Text
+	case sessions.Result, sessions.Report:
+		card := cmp.Or(item.Card, &sessions.Card{Tool: "tool"})
+		block = "**" + card.Tool + "** " + strings.Join(strings.Fields(card.Title), " ")
+		if card.Outcome != "" {
+			block += " (" + card.Outcome + ")"
+		}
+		if card.Diff != "" {
+			block += "\n\n" + fenced("diff", card.Diff)
+		} else if words != "" {
+			block += "\n\n" + fenced("text", words)
+		}
+		if item.Kind == sessions.Result {
+			who = assistant
+		}
+		return who, block
+	case sessions.Summary:
+		return "", "*" + cmp.Or(item.Shown, "context compacted") + "*"
+	case sessions.Note:
+		return "", "*" + words + "*"
+	}
+	return "", ""
+}
+
+// fenced returns a code block whose fence is longer than any run of backticks in it.
+func fenced(language, code string) string {
+	longest, run := 2, 0
+	for _, c := range []byte(code) {
+		if run++; c != '`' {
+			run = 0
+		}
+		longest = max(longest, run)
+	}
+	fence := strings.Repeat("`", longest+1)
+	return fence + language + "\n" + strings.TrimRight(code, "\n") + "\n" + fence
+}
