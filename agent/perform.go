@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"sync"
 	"time"
 
@@ -21,6 +22,10 @@ func (a *Agent) perform(ctx context.Context, c *call, progress func(string)) (to
 		return tools.Result{}, err
 	}
 	setup := a.setup.Load()
+	// Otherwise a write would make the folder again, and a search would find nothing.
+	if _, err := os.Stat(setup.Workspace.Dir); err != nil && c.action.Kind != tools.KindInternal {
+		return tools.Result{}, fmt.Errorf("the working folder is gone (%w); tell the user, who can choose another with /cd", err)
+	}
 	if err := setup.Hooks.BeforeTool(ctx, c.Name, c.Args, c.action); err != nil {
 		return tools.Result{}, err
 	}
