@@ -80,6 +80,7 @@ type Entry struct {
 	Started time.Time
 	// Waiting is set while a running Call needs the user's word.
 	Waiting bool
+	Live
 
 	doc   *markdown.Doc // an Answer's text
 	words string        // the text of the others, until sheet takes over

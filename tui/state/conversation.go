@@ -3,6 +3,7 @@ package state
 import (
 	"cmp"
 	"strings"
+	"time"
 
 	"kicode/agent"
 	"kicode/providers"
@@ -11,17 +12,24 @@ import (
 	"kicode/tui/text"
 )
 
-const titleWidth = 60
+const (
+	titleWidth = 60
+	compacted  = "context compacted"
+)
 
 // hear takes in an event of a tab's session.
 func (s *State) hear(tab *Tab, event agent.Event) {
+	words, warning := describeEvent(event, s.Now)
+	tab.log(s.Now, words, warning)
 	switch event := event.(type) {
 	case agent.TurnStarted:
+		if tab.Turn.Requested {
+			tab.Team.Open = nil // the user has written to the session, and wants its answer
+		}
+		tab.Team.oldTodos = tab.Status.Todos
 		tab.Turn = Turn{Running: true, Stopping: tab.Turn.Stopping, Since: s.Now}
 	case agent.TurnEnded:
 		s.endTurn(tab, event)
-	case agent.Activity:
-		tab.Turn.Activity = event
 	case agent.Status:
 		if event.Dir = cmp.Or(event.Dir, tab.Status.Dir); event.Dir != tab.Status.Dir {
 			s.Do(FindBranch{tab.Key, event.Dir})
@@ -31,7 +39,7 @@ func (s *State) hear(tab *Tab, event agent.Event) {
 		tab.Pending = event
 	case agent.ApprovalNeeded:
 		card := approvalCard(tab, event)
-		if card.call = tab.calls[event.CallID]; card.call != nil {
+		if card.call = tab.waiting(event); card.call != nil {
 			card.call.Waiting = true
 		}
 		s.ask(tab, card, "needs your approval")
@@ -40,14 +48,29 @@ func (s *State) hear(tab *Tab, event agent.Event) {
 	case agent.Withdrawn:
 		s.dropCards(tab, func(c Card) bool { return c.guard().id == event.ID })
 		s.settle()
+	case agent.Subagent:
+		if tab.Team.update(event, s.Now) {
+			words, warning := describeSubagent(event)
+			tab.log(s.Now, words, warning)
+		}
+	case agent.FromSubagent:
+		tab.Team.overhear(event, s.Now)
 	default:
-		tab.transcribe(event, s)
+		tab.transcribe(event, s.Now)
+		tab.Team.connect(tab, "", event)
 	}
+	s.hintKeys(tab, event)
 }
 
-// transcribe takes in the events that make entries.
-func (t *Tab) transcribe(event agent.Event, s *State) {
+// transcribe takes in the events that make entries, in the same way for a session and for a subagent.
+func (t *Tab) transcribe(event agent.Event, now time.Time) {
 	switch event := event.(type) {
+	case agent.Activity:
+		t.Turn.Activity = event
+		return
+	case agent.Job:
+		t.follow(event, now)
+		return
 	case agent.Text:
 		t.stream(&t.answer, layout.Answer, event.Text)
 	case agent.Thought:
@@ -55,10 +78,10 @@ func (t *Tab) transcribe(event agent.Event, s *State) {
 	case agent.Added:
 		t.addItem(event.Item)
 	case agent.CallStarted:
-		t.calls[event.ID] = t.add(&layout.Entry{Kind: layout.Call, CallID: event.ID, Started: s.Now,
+		t.calls[event.ID] = t.add(&layout.Entry{Kind: layout.Call, CallID: event.ID, Started: now,
 			Card: sessions.Card{Tool: event.Tool, Title: event.Title}})
 	case agent.CallOutput:
-		if call := t.calls[event.ID]; call != nil {
+		if call := t.running(event.ID); call != nil {
 			call.Append(event.Text)
 		}
 		return
@@ -97,18 +120,51 @@ func (t *Tab) addItem(item *sessions.Item) {
 		t.finish(&t.thought, layout.Thought, cmp.Or(message.Reasoning, &providers.Reasoning{}).Text, item)
 		t.finish(&t.answer, layout.Answer, message.Text, item)
 	case sessions.Result, sessions.Report:
-		call := t.calls[message.CallID]
-		if delete(t.calls, message.CallID); call == nil {
-			call = t.add(&layout.Entry{Kind: layout.Call, CallID: message.CallID})
-		}
-		card := *cmp.Or(item.Card, &sessions.Card{Tool: "tool", Failed: message.Failed})
-		*call = layout.Entry{Kind: layout.Call, CallID: call.CallID, Toggled: call.Toggled, Item: item, Card: card}
-		call.SetText(words)
+		t.addResult(item)
 	case sessions.Summary:
-		t.add(layout.NewEntry(layout.Note, cmp.Or(item.Shown, "context compacted"))).Item = item
+		t.add(layout.NewEntry(layout.Note, cmp.Or(item.Shown, compacted))).Item = item
 	case sessions.Note:
 		t.add(layout.NewEntry(layout.Note, words)).Item = item
 	}
+}
+
+// addResult ends a running card. A background call's report finds none, and so stands where its turn begins.
+func (t *Tab) addResult(item *sessions.Item) {
+	var id string
+	if item.Kind == sessions.Report && item.Card != nil {
+		id = item.Card.Call
+	} else if item.Message != nil {
+		id = item.Message.CallID
+	}
+	call := t.calls[id]
+	if delete(t.calls, id); call == nil {
+		call = t.add(&layout.Entry{Kind: layout.Call, CallID: id})
+	}
+	if call.Item = item; call.Job == "" {
+		conclude(call, item)
+	}
+}
+
+// conclude makes a card show what was stored of its call. Without an item, the call was cut short.
+func conclude(call *layout.Entry, item *sessions.Item) {
+	card, words := sessions.Card{Tool: call.Card.Tool, Title: call.Card.Title, Outcome: "stopped", Failed: true}, ""
+	if item != nil {
+		message := cmp.Or(item.Message, &providers.Message{})
+		card, words = *cmp.Or(item.Card, &sessions.Card{Tool: "tool", Failed: message.Failed}), cmp.Or(item.Shown, message.Text)
+	}
+	*call = layout.Entry{Kind: layout.Call, CallID: call.CallID, Toggled: call.Toggled, Item: item, Card: card}
+	call.SetText(words)
+}
+
+// abandonCalls ends a turn, and with it every call that is not in the background.
+func (t *Tab) abandonCalls() {
+	for _, call := range t.calls {
+		if call.Job == "" {
+			conclude(call, nil)
+		}
+	}
+	clear(t.calls)
+	t.Turn, t.thought, t.answer = Turn{}, nil, nil
 }
 
 // finish makes a streamed entry show what was stored.
@@ -129,12 +185,7 @@ func (t *Tab) finish(entry **layout.Entry, kind layout.Kind, words string, item 
 }
 
 func (s *State) endTurn(tab *Tab, ended agent.TurnEnded) {
-	for id, call := range tab.calls {
-		*call = layout.Entry{Kind: layout.Call, CallID: id, Card: sessions.Card{
-			Tool: call.Card.Tool, Title: call.Card.Title, Outcome: "stopped", Failed: true}}
-	}
-	clear(tab.calls)
-	tab.Turn, tab.thought, tab.answer = Turn{}, nil, nil
+	tab.abandonCalls()
 	s.Do(FindBranch{tab.Key, tab.Status.Dir})
 	if s.blurred && ended.Stop == agent.StopAnswered {
 		s.notify(tab, "has finished")

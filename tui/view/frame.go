@@ -34,6 +34,8 @@ func Frame(s *state.State, width, height int) (screen.Frame, state.Drawn) {
 	c.entry(&area)
 	above := area
 	c.pinned(&area)
+	c.roster(&area)
+	c.visiting(&area)
 	c.main(area)
 
 	c.completion(above.Column())
@@ -59,11 +61,4 @@ func (c *canvas) entry(area *layout.Rect) {
 	case *state.Form:
 		c.form(area, room, card)
 	}
-}
-
-// pinned draws, at the bottom of an area, what stays in view above the prompt.
-func (c *canvas) pinned(area *layout.Rect) {
-	c.pending(area)
-	c.activity(takeBottom(area, rowIf(area.H >= 3)).Column())
-	takeBottom(area, rowIf(c.height >= roomy && c.Card() == nil))
 }

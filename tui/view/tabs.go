@@ -55,7 +55,7 @@ func (c *canvas) moreTabs(x, y int, arrow string, hidden []*state.Tab, nearest *
 		func(s *state.State) { s.Show(nearest) })
 }
 
-// mark says that one of some tabs waits for an answer, or else that one is working.
+// mark says that one of some tabs waits for an answer, or else that one is in a turn, or has work in the background.
 func mark(tabs ...*state.Tab) text.Line {
 	var line text.Line
 	for _, tab := range tabs {
@@ -64,6 +64,8 @@ func mark(tabs ...*state.Tab) text.Line {
 		}
 		if tab.Busy() {
 			line = text.Line{layout.Ink(text.Info, "◐ ")}
+		} else if line == nil && tab.Team.Active() {
+			line = text.Line{layout.Ink(text.Secondary, "◌ ")}
 		}
 	}
 	return line

@@ -1,0 +1,132 @@
+package state
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"kicode/agent"
+	"kicode/sessions"
+	"kicode/tui/layout"
+)
+
+// Jobs returns how many calls are running in the background.
+func (t *Team) Jobs() int { return len(t.jobs) }
+
+// Select makes a card the one that the kill key acts on, if its call is in the background. Any other clears the choice.
+func (t *Team) Select(entry *layout.Entry) {
+	if t.selected != nil {
+		t.selected.Selected = false
+	}
+	if t.selected = nil; slices.Contains(t.jobs, entry) {
+		t.selected, entry.Selected = entry, true
+	}
+}
+
+// Selected returns the card of the chosen background call, or nil.
+func (t *Team) Selected() *layout.Entry { return t.selected }
+
+// NextJob selects the background calls in turn, from the newest, and brings each into view.
+func (s *State) NextJob() {
+	tab := s.Tab()
+	team := &tab.Team
+	if len(team.jobs) == 0 {
+		s.Say("nothing is running in the background")
+		return
+	}
+	at := max(slices.Index(team.jobs, team.selected), 0)
+	card := team.jobs[(at+len(team.jobs)-1)%len(team.jobs)]
+	team.Open = nil
+	team.Select(card)
+	if i := slices.Index(tab.Transcript.Entries, card); i >= 0 {
+		tab.Transcript.Held, tab.Transcript.Top = true, layout.Position{Entry: i}
+	}
+}
+
+// Detach is Work that sends a session's newest running call to the background.
+type Detach struct{}
+
+// Do implements Work.
+func (Detach) Do(env Env) Then {
+	if err := env.Session.Background(); err != nil {
+		return func(s *State) { s.Refuse(err.Error()) }
+	}
+	return nil
+}
+
+// StopJob is Work that kills a background call.
+type StopJob struct{ ID string }
+
+// Do implements Work.
+func (stop StopJob) Do(env Env) Then {
+	env.Session.StopJob(stop.ID)
+	return nil
+}
+
+func (s *State) background() { s.Do(Call{s.Tab().Key, Detach{}}) }
+
+func (s *State) kill() {
+	s.Do(Call{s.Tab().Key, StopJob{s.Tab().Team.selected.Job}})
+	s.ToEnd() // where its report will be
+}
+
+// running returns the card of a call that has not ended, in the foreground or not, or nil.
+func (t *Tab) running(callID string) *layout.Entry {
+	if i := slices.IndexFunc(t.Team.jobs, func(e *layout.Entry) bool { return e.CallID == callID }); i >= 0 {
+		return t.Team.jobs[i]
+	}
+	return t.calls[callID]
+}
+
+// follow keeps a call's card running for as long as the call is in the background.
+func (t *Tab) follow(job agent.Job, now time.Time) {
+	team, call := &t.Team, t.running(job.CallID)
+	if job.Running {
+		if call == nil {
+			call = t.add(&layout.Entry{Kind: layout.Call, CallID: job.CallID, Started: now, Card: sessions.Card{Tool: job.Tool, Title: job.Title}})
+		}
+		if call.Job == "" {
+			call.Job, team.jobs = job.ID, append(team.jobs, call)
+		}
+		return
+	}
+	if call == nil {
+		return
+	}
+	if team.selected == call {
+		team.Select(nil)
+	}
+	team.jobs = slices.DeleteFunc(team.jobs, func(e *layout.Entry) bool { return e == call })
+	// The card becomes what was stored of it, unless the job was so quick that this is still to come.
+	if call.Job = ""; t.calls[job.CallID] != call {
+		conclude(call, call.Item)
+	}
+}
+
+// hintKeys names on each running card the key that acts on it. Only the session's own calls have any.
+func (s *State) hintKeys(tab *Tab, event agent.Event) {
+	team := &tab.Team
+	switch event := event.(type) {
+	case agent.CallStarted:
+		if event.Detachable {
+			team.detachable = append(team.detachable, tab.calls[event.ID])
+		}
+	case agent.Job, agent.Added, agent.TurnEnded:
+	default:
+		return
+	}
+	for _, call := range team.detachable {
+		call.Hint = ""
+	}
+	team.detachable = slices.DeleteFunc(team.detachable, func(e *layout.Entry) bool { return !e.Running() || e.Job != "" })
+	if n := len(team.detachable); n > 0 {
+		team.detachable[n-1].Hint = s.shortHint("background", "background")
+	}
+	for _, call := range team.jobs {
+		call.Hint = s.shortHint("kill", "kill")
+	}
+}
+
+func (s *State) shortHint(action, label string) string {
+	return strings.Replace(s.Hint(action, label), "ctrl+", "^", 1)
+}
