@@ -148,7 +148,7 @@ func (a *Agent) describe(c *call, result tools.Result, err error) (string, *sess
 	}
 	card := &sessions.Card{Tool: c.Name, Title: a.redact(c.action.Title), Outcome: a.redact(result.Outcome),
 		Diff: clip(a.redact(result.Diff), maxDiff), Failed: err != nil || result.Troubled, Child: result.Session, Steps: result.Steps}
-	return strings.ToValidUTF8(a.setup.Load().Workspace.Cap(text, c.limit), "?"), card
+	return a.setup.Load().Workspace.Cap(text, c.limit), card
 }
 
 // maxDiff bounds the diff that is stored for the screen.

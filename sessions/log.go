@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"kicode/providers"
-	"kicode/sessions/disk"
 )
 
 // Log is one session. It holds no items in memory, and is safe for concurrent use.
@@ -40,14 +39,8 @@ func (l *Log) ID() string { return l.id }
 func (l *Log) Path() string { return l.path }
 
 // Dir is the folder for attachments and long output. Whoever writes there
-// makes it, except that an ephemeral log's is made here.
-func (l *Log) Dir() string {
-	if l.ephemeral {
-		// The name cannot be guessed, and a failure shows when the folder is used.
-		_ = os.Mkdir(l.dir, disk.PrivateDir)
-	}
-	return l.dir
-}
+// makes it. An ephemeral log's is a temporary one whose name cannot be guessed.
+func (l *Log) Dir() string { return l.dir }
 
 // State returns the latest state.
 func (l *Log) State() State {

@@ -253,7 +253,7 @@ func TestEphemeralLeavesNothing(t *testing.T) {
 	expect(t, must(l.History()), "summary two")
 	expect(t, must(must(l.Fork(0)).History()), "summary two")
 	dir := l.Dir()
-	check(os.WriteFile(filepath.Join(dir, "output"), nil, 0o600))
+	check(os.MkdirAll(filepath.Join(dir, "output"), 0o700))
 	check(l.Close())
 	if _, err := os.Stat(dir); err == nil || len(must(os.ReadDir(home))) != 0 || one.Seq != 1 || two.Seq != 2 {
 		t.Errorf("left files behind, or numbered the items %d and %d", one.Seq, two.Seq)

@@ -17,6 +17,11 @@ const maxSaved = 32 << 20
 // Cap redacts text and fits it into limit bytes. What is too long keeps both
 // ends, and the whole is saved where the model can read it.
 func (w *Workspace) Cap(text string, limit int) string {
+	if len(text) <= limit {
+		if whole := validText(w.Keys.Redact(text)); len(whole) <= limit {
+			return whole
+		}
+	}
 	output := w.NewOutput(limit)
 	output.write(text)
 	return output.Close()

@@ -12,6 +12,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -79,6 +80,9 @@ func (p page) finish(noun string, known int, isTotal bool) (Result, error) {
 	return Result{Text: p.out.String(), Outcome: counted(p.out.lines, noun)}, nil
 }
 
+// readers are reused because a buffer is many times the size of most files.
+var readers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, search.SniffSize) }}
+
 var errSpecialFile = errors.New("it is a device, pipe or socket, not a file")
 
 func (w *Workspace) read(ctx context.Context, path string, p page) (Result, error) {
@@ -105,7 +109,9 @@ func (w *Workspace) read(ctx context.Context, path string, p page) (Result, erro
 	if editable {
 		source = io.TeeReader(file, digest)
 	}
-	lines := bufio.NewReaderSize(transform.NewReader(source, unicode.BOMOverride(transform.Nop)), search.SniffSize)
+	lines := readers.Get().(*bufio.Reader)
+	defer readers.Put(lines)
+	lines.Reset(transform.NewReader(source, unicode.BOMOverride(transform.Nop)))
 	if start, _ := lines.Peek(search.SniffSize); bytes.IndexByte(start, 0) >= 0 {
 		return Result{}, fmt.Errorf("it is a binary file (%s), not text or an image; examine it with a command", byteSize(info.Size()))
 	}

@@ -6,6 +6,8 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -57,23 +59,32 @@ func (c *Catalog) Models(ctx context.Context, endpoint providers.Endpoint) ([]Mo
 		return c.Cached(endpoint), nil
 	}
 	found, err := fetch(ctx, endpoint)
+	old := c.list(endpoint)
+	if refusal, ok := errors.AsType[*providers.Error](err); ok && len(old.Models) == 0 &&
+		(refusal.Kind == providers.NotFound || refusal.Status == http.StatusNotImplemented) {
+		// That it has no list is worth remembering too, or every run would ask.
+		c.keep(endpoint, &list{Version: version})
+	}
 	if err != nil {
 		return nil, err
 	}
-	old := c.list(endpoint)
 	if found.LoadsOnDemand {
 		// An idle model is unloaded, and will come back at the size that it had.
 		for _, model := range old.Models {
 			found.setWindow(model.ID, model.Window)
 		}
 	}
+	c.keep(endpoint, found)
+	return slices.Clone(found.Models), nil
+}
+
+func (c *Catalog) keep(endpoint providers.Endpoint, found *list) {
 	found.fetched = time.Now()
 	c.mu.Lock()
 	c.lists[endpoint.BaseURL] = found
 	c.mu.Unlock()
 	// Without the cache the next run only has to ask again.
 	_ = found.save(c.path(endpoint))
-	return slices.Clone(found.Models), nil
 }
 
 // Cached returns what Models last returned, in this run or an earlier one, with no request.

@@ -36,7 +36,7 @@ var client = sync.OnceValue(func() *http.Client {
 		CheckRedirect: followWithinOrigin,
 		Transport: &http.Transport{
 			Proxy:               http.ProxyFromEnvironment,
-			DialContext:         (&net.Dialer{Timeout: dialTimeout}).DialContext,
+			DialContext:         dial,
 			TLSHandshakeTimeout: dialTimeout,
 			ForceAttemptHTTP2:   true,
 			MaxIdleConnsPerHost: keptConnections,
@@ -46,6 +46,27 @@ var client = sync.OnceValue(func() *http.Client {
 		},
 	}
 })
+
+func dial(ctx context.Context, network, address string) (net.Conn, error) {
+	conn, err := (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, network, address)
+	if err != nil {
+		return nil, err
+	}
+	return &copyingConn{Conn: conn}, nil
+}
+
+// copyingConn sends bodies through one buffer. A bare connection allocates one for each request.
+type copyingConn struct {
+	net.Conn
+	buffer []byte
+}
+
+func (c *copyingConn) ReadFrom(body io.Reader) (int64, error) {
+	if c.buffer == nil {
+		c.buffer = make([]byte, 64<<10)
+	}
+	return io.CopyBuffer(struct{ io.Writer }{c.Conn}, body, c.buffer)
+}
 
 // followWithinOrigin keeps the key and the conversation from any server that
 // the user did not name. A redirect that is not followed becomes a failure.
