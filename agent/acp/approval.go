@@ -110,10 +110,10 @@ func (t *transcript) question(e agent.ApprovalNeeded) (card sdk.ToolCallUpdate, 
 	}
 	card = sdk.ToolCallUpdate{ToolCallId: sdk.ToolCallId(id), Title: sdk.PatchSet(title), Kind: sdk.PatchSet(kindOf(e.Tool)),
 		Status: sdk.PatchSet(sdk.ToolCallStatusPending), Content: sdk.PatchSet(content)}
-	if e.Kind == tools.KindFetch {
-		// After a redirect, the address in question is not the one in the arguments.
-		address, _ := json.Marshal(map[string]string{"url": e.Detail}) // strings always encode
-		card.RawInput = sdk.PatchSet(json.RawMessage(address))
+	// What is in question may not be in the call's arguments, as after a redirect.
+	if name := map[tools.Kind]string{tools.KindFetch: "url", tools.KindExecute: "command"}[e.Kind]; name != "" {
+		input, _ := json.Marshal(map[string]string{name: e.Detail}) // strings always encode
+		card.RawInput = sdk.PatchSet(json.RawMessage(input))
 	}
 	return card, own
 }
