@@ -49,8 +49,9 @@ func (s *Session) assemble(state *sessions.State) agent.Setup {
 		Nested: func(path string) []agent.Instructions {
 			return asInstructions(f.dir, instructions.Nested(f.dir, path, canRead))
 		},
-		External: s.externalTools,
-		MaxTurns: settings.MaxTurns,
+		External:  s.externalTools,
+		Harnesses: h.harnesses(settings),
+		MaxTurns:  settings.MaxTurns,
 		Compaction: agent.Compaction{Enabled: c.Enabled, ReserveTokens: c.ReserveTokens,
 			TargetPercent: c.TargetPercent, CompactAt: c.CompactAt},
 	}
