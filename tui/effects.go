@@ -34,6 +34,8 @@ func (l *loop) carryOut(effects []state.Effect) {
 			l.withSession(effect.Tab, func(env state.Env) { env.Post(effect.Work.Do(env)) })
 		case state.Task:
 			l.task(effect)
+		case state.Await:
+			l.await(effect.Work)
 		case state.LoadPage:
 			l.withSession(effect.Tab, func(env state.Env) { l.mail.send(readPage(env.Session, effect)) })
 		case state.Console:
@@ -91,6 +93,26 @@ func (l *loop) task(task state.Task) {
 		begin(l.env(l.ctx))
 	} else {
 		l.withSession(task.Tab, begin)
+	}
+}
+
+// await holds the keys back for some work, unless a slow disk or clipboard would freeze the screen.
+func (l *loop) await(work state.Work) {
+	const patience = 1500 * time.Millisecond
+	env, result, late := l.env(l.ctx), make(chan state.Then), make(chan struct{})
+	l.term.Go(func() {
+		then := work.Do(env)
+		select {
+		case result <- then:
+		case <-late:
+			env.Post(then)
+		}
+	})
+	select {
+	case then := <-result:
+		l.update(then)
+	case <-time.After(patience):
+		close(late)
 	}
 }
 

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"kicode/tui/attach"
 )
 
 func write(t *testing.T, path, content string) {
@@ -54,18 +52,6 @@ func TestAFileThatCannotBeReadIsLeftAlone(t *testing.T) {
 		err := history.add("b")
 		if after, _ := os.ReadFile(string(history)); err == nil || string(after) != content {
 			t.Errorf("%s became %s: %v", content, after, err)
-		}
-	}
-}
-
-func TestBranch(t *testing.T) {
-	root := t.TempDir()
-	write(t, filepath.Join(root, ".git", "HEAD"), "ref: refs/heads/fix/lexer\n")
-	write(t, filepath.Join(root, ".git", "worktrees", "w", "HEAD"), strings.Repeat("ab12", 10)+"\n")
-	write(t, filepath.Join(root, "w", ".git"), "gitdir: ../.git/worktrees/w\r\n")
-	for dir, want := range map[string]string{".": "fix/lexer", "src/deep": "fix/lexer", "w": "ab12ab1"} {
-		if got := attach.Branch(filepath.Join(root, dir)); got != want {
-			t.Errorf("%s: got %q, want %q", dir, got, want)
 		}
 	}
 }

@@ -23,6 +23,11 @@ func Index(ctx context.Context, dir string) (*Paths, error) {
 	if err != nil {
 		return nil, err
 	}
+	return NewPaths(files), nil
+}
+
+// NewPaths indexes files, which are sorted and written with slashes, and their folders.
+func NewPaths(files []string) *Paths {
 	// Shallow paths go first, which is what an empty query shows; dot files go last at each depth.
 	var levels [][]string
 	add := func(name string, depth int) {
@@ -51,8 +56,11 @@ func Index(ctx context.Context, dir string) (*Paths, error) {
 		previous = file
 	}
 	names := slices.Concat(levels...)
-	return &Paths{names, fuzzy.New(names)}, nil
+	return &Paths{names, fuzzy.New(names)}
 }
+
+// Len counts the paths.
+func (p *Paths) Len() int { return len(p.names) }
 
 // Match returns the n paths that fit a query best.
 func (p *Paths) Match(query string, n int) []string {

@@ -40,11 +40,22 @@ func (e *Editor) Empty() bool { return e.text == "" }
 // SetText replaces everything, as one undo step. A very long text is folded.
 func (e *Editor) SetText(text string) {
 	e.Restore(Draft{})
+	e.write(text)
+}
+
+// write puts text at the caret, folded if it is very long.
+func (e *Editor) write(text string) {
 	if len(text) > maxUnfolded {
 		e.place(folded(text))
 	} else {
-		e.splice(0, 0, text)
+		e.splice(e.caret, e.caret, text)
 	}
+}
+
+// Revert takes the text and the caret of an earlier copy, as one undo step.
+func (e *Editor) Revert(earlier Editor) {
+	e.remember()
+	e.content = earlier.content
 }
 
 // Insert types text at the caret. Each word is an undo step.

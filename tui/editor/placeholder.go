@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -87,10 +88,42 @@ func (e *Editor) InsertDraft(d Draft) {
 func (d Draft) Shown() string { return d.text }
 
 // Expanded is the text with each placeholder as its Text.
-func (d Draft) Expanded() string {
+func (d Draft) Expanded() string { return d.Spelt(func(p Placeholder) string { return p.Text }) }
+
+// Spelt is the text with each placeholder as spell writes it.
+func (d Draft) Spelt(spell func(Placeholder) string) string {
 	var whole strings.Builder
-	d.walk(func(text string) { whole.WriteString(text) }, func(p Placeholder) { whole.WriteString(p.Text) })
+	d.walk(func(text string) { whole.WriteString(text) }, func(p Placeholder) { whole.WriteString(spell(p)) })
 	return whole.String()
+}
+
+// Weave is the reverse of Spelt: each placeholder takes the first place where the text spells it.
+func Weave(text string, placeholders []Placeholder, spell func(Placeholder) string) Draft {
+	var found []mark
+	for _, p := range placeholders {
+		if at := strings.Index(text, spell(p)); at >= 0 {
+			found = append(found, mark{at, p})
+		}
+	}
+	slices.SortStableFunc(found, func(a, b mark) int { return a.start - b.start })
+	var e Editor
+	at := 0
+	for _, m := range found {
+		if m.start >= at {
+			e.write(text[at:m.start])
+			e.place(m.Placeholder)
+			at = m.start + len(spell(m.Placeholder))
+		}
+	}
+	e.write(text[at:])
+	return e.Draft()
+}
+
+// AfterWord returns what follows the first word, without the blanks around it.
+func (d Draft) AfterWord() Draft {
+	rest := strings.TrimLeftFunc(d.text, func(r rune) bool { return !unicode.IsSpace(r) })
+	from := len(d.text) - len(strings.TrimLeftFunc(rest, unicode.IsSpace))
+	return content{text: d.text, marks: d.marks}.slice(from, from+len(strings.TrimSpace(rest)))
 }
 
 // Placeholders lists those that are still in the text, in order.

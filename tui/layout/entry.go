@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"kicode/agent/config"
-	"kicode/providers"
 	"kicode/sessions"
 	"kicode/tui/markdown"
+	"kicode/tui/picture"
 	"kicode/tui/text"
 )
 
@@ -82,6 +82,10 @@ type Entry struct {
 	Waiting bool
 	Live
 
+	// Pictures are a Request's, as far as they have been encoded for Box.
+	Pictures []*picture.Image
+	Box      PictureBox
+
 	doc   *markdown.Doc // an Answer's text
 	words string        // the text of the others, until sheet takes over
 	sheet *Sheet
@@ -121,7 +125,7 @@ func (e *Entry) Append(more string) {
 func (e *Entry) Doc() *markdown.Doc { return e.doc }
 
 // Foldable reports whether a click may show more of the entry, or less.
-func (e *Entry) Foldable() bool { return e.Kind == Call || e.Kind == Thought }
+func (e *Entry) Foldable() bool { return e.Kind == Call || e.Kind == Thought || e.Kind == Request }
 
 func (e *Entry) text() *Sheet {
 	if e.sheet != nil {
@@ -204,30 +208,9 @@ func (e *Entry) shapeRequest(s *shape, look Look, unfolded bool) {
 	} else {
 		s.show(e.text(), requestRows)
 	}
-	if e.Item != nil && e.Item.Message != nil && look.TranscriptImages != "off" {
-		if label := mediaLabel(e.Item.Message.Media); label != "" {
-			s.foot = append(s.foot, text.Line{Ink(text.Info, "["+label+"]")})
-		}
-	}
+	s.foot = append(s.foot, e.mediaRows(look)...)
 	s.head = make([]text.Line, look.Spacing.Block)
 	s.foot = append(s.foot, s.head...)
-}
-
-func mediaLabel(media []providers.Media) string {
-	images := 0
-	for _, m := range media {
-		if strings.HasPrefix(m.Type, "image/") {
-			images++
-		}
-	}
-	var parts []string
-	if images > 0 {
-		parts = append(parts, Count(images, "image"))
-	}
-	if sounds := len(media) - images; sounds > 0 {
-		parts = append(parts, Count(sounds, "sound"))
-	}
-	return Dotted(parts...)
 }
 
 func (e *Entry) shapeThought(s *shape, look Look, unfolded bool) {

@@ -91,6 +91,9 @@ func bind(actions []Action, chosen map[string][]string) (bound []Action, warning
 
 func (s *State) press(key input.Key) {
 	s.Flash, s.warned = Flash{}, s.warned && key.Name == s.lastKey
+	if s.Selection = (Selection{}); key.Name != "" {
+		s.intake.burst = burst{}
+	}
 	s.route(key)
 	s.lastKey, s.lastKeyAt = key.Name, s.Now
 }
@@ -115,7 +118,7 @@ func (s *State) route(key input.Key) {
 		return scope == InField && s.Field() != nil || s.Panel == nil && (scope == InTab || scope == AtPrompt && card == nil)
 	})
 	if field := s.Field(); !acted && field != nil && key.Text != "" {
-		field.Insert(key.Text)
+		s.typeKey(field, key)
 	}
 }
 
@@ -139,6 +142,7 @@ func (s *State) act(key input.Key, inScope func(Scope) bool) bool {
 
 // Paste puts text in the field that has the keyboard. It never answers a card.
 func (s *State) Paste(pasted string) {
+	s.Selection, s.intake.burst = Selection{}, burst{}
 	switch field := s.Field(); {
 	case field == nil:
 	case s.Panel != nil:
@@ -148,6 +152,9 @@ func (s *State) Paste(pasted string) {
 		if card := s.Card(); card != nil {
 			s.typedPast(card)
 		}
-		field.Paste(pasted)
+		before := *field
+		if field.Paste(pasted); field == &s.Tab().Draft {
+			s.checkDrop(before, pasted)
+		}
 	}
 }

@@ -3,7 +3,6 @@ package state
 import (
 	"strings"
 
-	"kicode/agent"
 	"kicode/agent/gate"
 	"kicode/tui/layout"
 	"kicode/tui/text"
@@ -22,7 +21,7 @@ func coreCommands() []Command {
 
 func newSession(s *State, prompt string) {
 	if s.OpenTab(""); prompt != "" {
-		s.Send(Send{Prompt: agent.Prompt{Text: prompt}})
+		s.sendDraft(s.argument(), false)
 	}
 }
 
@@ -34,7 +33,7 @@ func closeSession(s *State, _ string) {
 	}
 }
 
-func queue(s *State, message string) { s.Send(Send{Prompt: agent.Prompt{Text: message}, Queued: true}) }
+func queue(s *State, _ string) { s.sendDraft(s.argument(), true) }
 
 func chooseMode(s *State, name string) {
 	switch mode := gate.Mode(strings.ToLower(name)); mode {

@@ -11,8 +11,11 @@ type Completion struct {
 	Cursor      int
 
 	// draft and caret are what the suggestions were made for, or closed on.
-	draft string
-	caret int
+	draft  string
+	caret  int
+	closed bool
+	// waiting is set while the suggestions are those for an earlier draft. accepted takes the first that comes.
+	waiting, accepted bool
 }
 
 // Suggestion is one row of a Completion.
@@ -28,6 +31,7 @@ type Suggestion struct {
 func completers() []func(*State) []Suggestion {
 	return []func(*State) []Suggestion{
 		suggestCommands,
+		suggestFiles,
 	}
 }
 
@@ -51,11 +55,35 @@ func (s *State) Suggest() {
 	}
 }
 
+// suggestAgain takes in what has become known, unless the user has closed the list or begun to walk it.
+func (s *State) suggestAgain() {
+	was := s.Completion
+	if was.closed || was.Cursor > 0 || s.Panel != nil || s.Card() != nil {
+		return
+	}
+	if s.Suggest(); was.accepted {
+		s.acceptSuggestion()
+	}
+}
+
+// acceptSuggestion completes the draft, or will once the best suggestion for it is known.
+func (s *State) acceptSuggestion() {
+	switch c := &s.Completion; {
+	case c.waiting && c.Cursor == 0:
+		c.accepted = true
+	case len(c.Suggestions) > 0:
+		c.Suggestions[c.Cursor].Accept(s)
+	}
+}
+
 // PickSuggestion does what Enter does on a row of the completion.
 func (s *State) PickSuggestion(row int) {
 	suggestion := s.Completion.Suggestions[row]
-	if suggestion.Accept(s); suggestion.Submits {
+	if s.Completion.Cursor = row; suggestion.Submits {
+		suggestion.Accept(s)
 		s.submit()
+	} else {
+		s.acceptSuggestion()
 	}
 }
 
@@ -68,11 +96,13 @@ func completionActions() []Action {
 		}
 	}
 	return []Action{
-		{Name: "complete", Keys: keys("tab"), Help: "Accept a suggestion", When: open, Run: func(s *State) { s.Completion.Suggestions[s.Completion.Cursor].Accept(s) }},
+		{Name: "complete", Keys: keys("tab"), Help: "Accept a suggestion", When: func(s *State) bool { return open(s) || s.Completion.waiting }, Run: (*State).acceptSuggestion},
 		{Name: "suggestion-run", Keys: keys("enter"), When: open, Run: func(s *State) { s.PickSuggestion(s.Completion.Cursor) }},
 		{Name: "suggestion-up", Keys: keys("up"), When: open, Run: move(-1)},
 		{Name: "suggestion-down", Keys: keys("down"), When: open, Run: move(1)},
-		{Name: "suggestion-close", Keys: keys("esc"), When: open, Run: func(s *State) { s.Completion.Suggestions = nil }},
+		{Name: "suggestion-close", Keys: keys("esc"), When: open, Run: func(s *State) {
+			s.Completion = Completion{draft: s.Completion.draft, caret: s.Completion.caret, closed: true}
+		}},
 	}
 }
 

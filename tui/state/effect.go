@@ -55,6 +55,10 @@ type Task struct {
 	Work Work
 }
 
+// Await runs Work, without a Session, whose result belongs before the next key.
+// Keys wait for it, though not for long: a late result arrives as a Task's does.
+type Await struct{ Work Work }
+
 // Console runs on the loop with the terminal, and no key is read meanwhile.
 type Console func(*terminal.Terminal) Then
 
@@ -106,6 +110,7 @@ type Quit struct{ Err error }
 
 func (Call) effect()       {}
 func (Task) effect()       {}
+func (Await) effect()      {}
 func (Console) effect()    {}
 func (Open) effect()       {}
 func (Close) effect()      {}

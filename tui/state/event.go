@@ -32,6 +32,9 @@ type Tick struct{ Now time.Time }
 
 func (t Tick) apply(s *State) {
 	s.Now = t.Now
+	if due := s.intake.burst.due(); !due.IsZero() && !t.Now.Before(due) {
+		s.endBurst()
+	}
 	if s.watched != nil && t.Now.Sub(s.watched.guard().quietSince) >= armDelay {
 		s.watched.guard().Armed = true
 	}
@@ -45,6 +48,9 @@ func (in Input) apply(s *State) {
 	case input.Key:
 		s.press(event)
 	case input.Paste:
+		if event.Text == "" {
+			s.pasteClipboard() // some terminals report a picture so
+		}
 		s.Paste(event.Text)
 	case input.Mouse:
 		s.mouse(event)
@@ -78,6 +84,9 @@ func (from FromAgent) apply(s *State) {
 	if tab := s.TabByKey(from.Tab); tab != nil {
 		s.hear(tab, from.Event)
 	}
+	if _, ended := from.Event.(agent.TurnEnded); ended {
+		s.files.made = time.Time{}
+	}
 }
 
 // Drawn reports a frame that has reached the screen.
@@ -97,7 +106,11 @@ type Drawn struct {
 func (d Drawn) apply(s *State) {
 	s.Drawn = d
 	if d.Transcript.H > 0 {
-		s.Viewed().Held = !d.Window.AtEnd
+		s.Viewed().Held = !d.Window.AtEnd || s.Selection.Dragging
+		if s.Selection.Dragging {
+			s.Viewed().Top = d.Window.Top
+		}
+		s.preparePictures()
 		if tab := s.Tab(); s.Viewed() == &tab.Transcript {
 			s.loadOlder(tab)
 		}

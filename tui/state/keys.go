@@ -99,7 +99,7 @@ func (s *State) moveRows(by int) {
 	if !tab.Draft.MoveRows(by, s.Drawn.Editor) {
 		tab.recall.Move(&tab.Draft, s.History, by)
 		// A recalled command must not open the palette, which would take the arrows.
-		s.Completion = Completion{draft: tab.Draft.Text(), caret: tab.Draft.Caret()}
+		s.Completion = Completion{draft: tab.Draft.Text(), caret: tab.Draft.Caret(), closed: true}
 	}
 }
 

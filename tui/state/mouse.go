@@ -16,11 +16,21 @@ type Target struct {
 	Click func(*State)
 	// Wheel scrolls down by some rows, or up by fewer than none.
 	Wheel func(s *State, rows int)
+	// Selects is set on the transcript, where a press may become a click or a drag.
+	Selects bool
 }
 
 func (s *State) mouse(mouse input.Mouse) {
 	if s.Display.Mouse == "off" {
 		return
+	}
+	switch mouse.Action {
+	case input.Press:
+		s.Selection, s.intake.burst = Selection{}, burst{}
+	case input.Drag, input.Release:
+		if s.Selection.pressed {
+			s.drag(mouse)
+		}
 	}
 	for _, target := range slices.Backward(s.Drawn.Targets) {
 		switch {
@@ -30,6 +40,9 @@ func (s *State) mouse(mouse input.Mouse) {
 			// The targets describe a frame that this click is about to change.
 			s.Flash, s.Drawn.Targets = Flash{}, nil
 			target.Click(s)
+		case mouse.Action == input.Press && target.Selects:
+			s.Flash = Flash{}
+			s.beginSelection(mouse.X, mouse.Y)
 		case mouse.Action == input.WheelUp && target.Wheel != nil:
 			target.Wheel(s, -wheelRows)
 		case mouse.Action == input.WheelDown && target.Wheel != nil:
@@ -42,7 +55,7 @@ func (s *State) mouse(mouse input.Mouse) {
 }
 
 // Viewed returns the transcript that the main area shows.
-func (s *State) Viewed() *layout.Transcript { return &s.Tab().Transcript }
+func (s *State) Viewed() *layout.Transcript { return s.Tab().viewed() }
 
 // Scroll moves the transcript down by some rows, or up by fewer than none.
 func (s *State) Scroll(rows int) {
@@ -55,6 +68,7 @@ func (s *State) Scroll(rows int) {
 // Fold shows more of an entry or less, and leaves what is above it where it is.
 func (s *State) Fold(entry *layout.Entry) {
 	entry.Toggled = !entry.Toggled
+	s.Tab().Team.Select(entry)
 	transcript := s.Viewed()
 	transcript.Held, transcript.Top = true, s.Drawn.Window.Top
 }

@@ -1,11 +1,9 @@
 package state
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
-	"kicode/agent"
 	"kicode/agent/gate"
 	"kicode/tui/editor"
 	"kicode/tui/layout"
@@ -13,13 +11,46 @@ import (
 
 // submit runs the draft as a command, or sends it.
 func (s *State) submit() {
-	tab := s.Tab()
-	draft := tab.Draft.Draft()
-	if strings.TrimSpace(draft.Shown()) == "" || s.dispatch(draft) {
-		return
+	draft := s.Tab().Draft.Draft()
+	s.intake.submitted = draft
+	defer func() { s.intake.submitted = editor.Draft{} }()
+	switch line := strings.TrimSpace(draft.Shown()); {
+	case line == "" || s.dispatch(draft):
+	case line == "!" && isShell(draft.Shown()):
+		s.Refuse("usage: !<command>")
+	default:
+		s.takeDraft(true)
+		s.sendDraft(draft, false)
 	}
-	s.takeDraft(true)
-	s.Send(Send{Prompt: agent.Prompt{Text: draft.Expanded()}, Draft: draft})
+}
+
+// argument is what follows the name of the command being run, with its placeholders.
+func (s *State) argument() editor.Draft { return s.intake.submitted.AfterWord() }
+
+// sendDraft is the one way from what the user wrote to the session in view.
+func (s *State) sendDraft(draft editor.Draft, queued bool) {
+	if isShell(draft.Shown()) {
+		s.startTurn(Shell{strings.TrimSpace(draft.Expanded()[1:])})
+	} else {
+		s.Send(Send{Prompt: promptOf(draft), Queued: queued, Draft: draft})
+	}
+}
+
+// isShell reports whether a draft is a command for the shell. "![" starts a Markdown picture.
+func isShell(draft string) bool {
+	return strings.HasPrefix(draft, "!") && (!strings.HasPrefix(draft, "![") || strings.HasPrefix(draft, "![Pasted "))
+}
+
+// RunsInShell reports whether sending the draft would run it as a command.
+func (t *Tab) RunsInShell() bool { return isShell(t.Draft.Text()) }
+
+// Shell is Work that runs the user's own command, after any running turn.
+type Shell struct{ Command string }
+
+// Do implements Work.
+func (sh Shell) Do(env Env) Then {
+	env.Session.Shell(sh.Command)
+	return nil
 }
 
 // takeDraft empties the editor, and keeps its line in the history if it may be recorded.
@@ -40,13 +71,17 @@ func (r Recalled) apply(s *State) { s.History = slices.Concat(r.Prompts, s.Histo
 
 // Send hands a message to the session in view. During a turn it steers, unless it is queued.
 func (s *State) Send(send Send) {
+	send.tab = s.Tab().Key
+	s.startTurn(send)
+}
+
+func (s *State) startTurn(work Work) {
 	tab := s.Tab()
-	send.tab = tab.Key
 	if !tab.Busy() {
 		tab.Turn = Turn{Requested: true, Since: s.Now}
 	}
 	s.ToEnd()
-	s.Do(Call{tab.Key, send})
+	s.Do(Call{tab.Key, work})
 }
 
 // failed says why a message was not taken, and gives it back to the editor.
@@ -58,19 +93,12 @@ func (send Send) failed(s *State, err error) {
 	if tab.Warn(err.Error()); !tab.Turn.Running {
 		tab.Turn = Turn{}
 	}
-	if send.Draft.Shown() != "" && tab.Draft.Empty() {
-		tab.Draft.Restore(send.Draft)
-	} else {
+	if send.Draft.Shown() == "" {
 		tab.GiveBack(send.Prompt)
+	} else {
+		tab.openLine()
+		tab.Draft.InsertDraft(send.Draft)
 	}
-}
-
-// GiveBack puts a prompt in the editor, on a line after whatever is there.
-func (t *Tab) GiveBack(prompt agent.Prompt) {
-	if end := len(t.Draft.Text()); end > 0 {
-		t.Draft.Replace(end, end, "\n")
-	}
-	t.Draft.Paste(cmp.Or(prompt.Shown, prompt.Text))
 }
 
 // SetMode says what the session in view may do.

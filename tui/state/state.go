@@ -52,11 +52,14 @@ type State struct {
 	// History is the prompts of this run and earlier ones, oldest first.
 	History []string
 	// Drawn is where things were in the last frame, which is what the user acts on.
-	Drawn Drawn
+	Drawn     Drawn
+	Selection Selection
 
 	actions  []Action
 	commands []Command
 	effects  []Effect
+	intake   intake
+	files    fileIndex
 
 	lastTab   int
 	blurred   bool
@@ -121,6 +124,9 @@ func (s *State) Refuse(reason string) { s.Flash = Flash{Text: reason, Warning: t
 
 // Wake returns when the state next needs a Tick. It is zero while nothing depends on the time.
 func (s *State) Wake() time.Time {
+	if due := s.intake.burst.due(); !due.IsZero() {
+		return due
+	}
 	if s.watched != nil && !s.watched.guard().Armed {
 		return s.watched.guard().quietSince.Add(armDelay)
 	}

@@ -12,7 +12,7 @@ type Send struct {
 	Prompt agent.Prompt
 	// Queued waits for the turn to end, rather than steer it.
 	Queued bool
-	// Draft goes back to the editor if the message is not taken; without one, the Prompt's text does.
+	// Draft names the files to add. It goes back to the editor if the message is not taken; without one, the Prompt's text does.
 	Draft editor.Draft
 
 	tab int
@@ -24,7 +24,11 @@ func (send Send) Do(env Env) Then {
 	if send.Queued {
 		deliver = env.Session.Queue
 	}
-	if err := deliver(send.Prompt); err != nil {
+	prompt, err := withFiles(env, send.Prompt, send.Draft)
+	if err == nil {
+		err = deliver(prompt)
+	}
+	if err != nil {
 		return func(s *State) { send.failed(s, err) }
 	}
 	return nil

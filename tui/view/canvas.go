@@ -13,6 +13,7 @@ type canvas struct {
 	width, height int
 	rows          []text.Line
 	cursor        screen.Cursor
+	pictures      []screen.Picture
 	drawn         state.Drawn
 }
 

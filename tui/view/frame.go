@@ -40,7 +40,7 @@ func Frame(s *state.State, width, height int) (screen.Frame, state.Drawn) {
 
 	c.completion(above.Column())
 	c.panel(whole)
-	return screen.Frame{Rows: c.rows, Cursor: c.cursor, Theme: theme.Named(s.Display.Theme)}, c.drawn
+	return screen.Frame{Rows: c.rows, Cursor: c.cursor, Pictures: c.pictures, Theme: theme.Named(s.Display.Theme)}, c.drawn
 }
 
 // entry draws, at the bottom of an area, what has the keyboard: the prompt, or a card.

@@ -30,6 +30,10 @@ func (c *canvas) prompt(area *layout.Rect) {
 	box := takeBottom(area, len(draft.Rows)+2*padding).Column()
 
 	mode, color := layout.Mode(tab.Status.Mode)
+	label, shell := upload, tab.RunsInShell()
+	if shell {
+		mode, color, label = "Shell", text.Info, "runs here"
+	}
 	pill := text.Line{layout.Bold(color, "["+strings.ToUpper(mode)+"]")}
 	if tab.Draft.Empty() {
 		draft.Rows[0] = c.invitation(width)
@@ -47,7 +51,7 @@ func (c *canvas) prompt(area *layout.Rect) {
 		}
 		line := append(lead.Truncate(pillWidth).Pad(pillWidth, text.Style{}), row...)
 		if y == 0 && button {
-			line = append(line.Pad(pillWidth+width+2, text.Style{}), muted(upload)...)
+			line = append(line.Pad(pillWidth+width+2, text.Style{}), muted(label)...)
 		}
 		lines = append(lines, line)
 	}
@@ -55,8 +59,11 @@ func (c *canvas) prompt(area *layout.Rect) {
 
 	words := inBlock(box).Row(padding)
 	if c.Card() == nil {
-		c.onClick(layout.Rect{X: words.X, Y: words.Y, W: pill.Width(), H: 1}, (*state.State).ToggleMode)
 		c.caret(words.X+pillWidth+draft.X, words.Y+draft.Y)
+	}
+	if c.Card() == nil && !shell {
+		c.onClick(layout.Rect{X: words.X, Y: words.Y, W: pill.Width(), H: 1}, (*state.State).ToggleMode)
+		c.onClick(layout.Rect{X: words.X + pillWidth + width + 2, Y: words.Y, W: len(upload), H: rowIf(button)}, (*state.State).Upload)
 	}
 }
 
@@ -104,7 +111,7 @@ func (c *canvas) activity(area layout.Rect) {
 		}
 		left = text.Line{layout.Ink(text.Accent, "  "+look.Spinner()+" "), layout.Ink(text.Muted, layout.Dotted(doing, timer, hint))}
 	}
-	if c.Viewed().Held {
+	if c.Viewed().Held && !c.Selection.Dragging {
 		right = fitting(area.W-left.Width()-2, muted("↓ "+c.Hint("bottom", "for the latest ")), muted("↓ "))
 		c.onClick(area, (*state.State).ToEnd)
 	}
@@ -128,7 +135,7 @@ func (c *canvas) completion(area layout.Rect) {
 		if first+y == c.Completion.Cursor {
 			label, background, edge = layout.Bold, text.Highlight, layout.Ink(text.Accent, "› ")
 		}
-		line := text.Line{edge, label(text.Default, suggestion.Label), layout.Ink(text.Muted, " "+suggestion.Hint)}
+		line := text.Line{edge, label(text.Default, keepEnd(text.Plain(suggestion.Label, text.Style{}), area.W-3).String()), layout.Ink(text.Muted, " "+suggestion.Hint)}
 		if suggestion.Detail != "" {
 			line = append(line.Pad(min(column+2, area.W/2), text.Style{}), layout.Ink(text.Muted, " "+suggestion.Detail))
 		}

@@ -2,6 +2,8 @@ package view
 
 import (
 	"kicode/tui/layout"
+	"kicode/tui/picture"
+	"kicode/tui/screen"
 	"kicode/tui/state"
 	"kicode/tui/text"
 )
@@ -12,18 +14,22 @@ func (c *canvas) main(area layout.Rect) {
 		return
 	}
 	tab, column := c.Tab(), area.Column()
-	window := c.Viewed().Window(c.Look(column.W), column.H)
+	viewed, look := c.Viewed(), c.Look(column.W)
+	window := viewed.Window(look, column.H)
 	c.drawn.Transcript, c.drawn.Window = column, window
 	if !tab.Begun && !tab.Loading() {
 		c.home(takeTop(&column, column.H-len(window.Rows)))
 		c.drawn.Transcript.Y = column.Y
 	}
-	c.onWheel(area, (*state.State).Scroll)
-	for y, row := range window.Rows {
-		c.put(column.Row(y), row.Line)
-		if entry := row.Entry; entry != nil && entry.Foldable() {
-			c.onClick(column.Row(y), func(s *state.State) { s.Fold(entry) })
-		}
+	c.drawn.Targets = append(c.drawn.Targets, state.Target{Area: area, Wheel: (*state.State).Scroll, Selects: true})
+	for y, line := range viewed.Highlighted(window, c.Selection.Range, look) {
+		c.put(column.Row(y), line)
+	}
+	// The blank cells of a panel would let a picture through.
+	if c.Terminal.Pictures.Protocol != picture.None && c.Panel == nil && len(c.Completion.Suggestions) == 0 {
+		viewed.EachPicture(window, look, func(x, y int, image *picture.Image) {
+			c.pictures = append(c.pictures, screen.Picture{X: column.X + x, Y: column.Y + y, Image: image})
+		})
 	}
 	// Without a gutter the bar would cover the last cell of each row.
 	if c.Display.Scrollbar != "off" && column.W < area.W {
