@@ -22,7 +22,7 @@ var ErrNoReply = errors.New("no reply in the body")
 
 // read goes by the body's first character, since content types are often wrong.
 func read(response *http.Response, watch *watchdog, draft *Draft, decoder Decoder) error {
-	body := bufio.NewReader(&lineReader{response.Body, watch})
+	body := bufio.NewReader(&lineReader{body: response.Body, watch: watch})
 	first := ' '
 	for unicode.IsSpace(first) || first == '\uFEFF' {
 		var err error
@@ -98,26 +98,6 @@ func readEvents(body io.Reader, watch *watchdog, draft *Draft, decoder Decoder) 
 		return nil
 	}
 	return ended
-}
-
-// lineReader feeds the watchdog, and reads on to the end of a line: the event
-// parser scans its whole buffer after each read, so a long line in small
-// packets would take quadratic time.
-type lineReader struct {
-	body  io.Reader
-	watch *watchdog
-}
-
-func (r *lineReader) Read(p []byte) (int, error) {
-	total := 0
-	for {
-		n, err := r.body.Read(p[total:])
-		r.watch.heard()
-		total += n
-		if err != nil || total == len(p) || bytes.ContainsAny(p[total-n:total], "\r\n") {
-			return total, err
-		}
-	}
 }
 
 // Decode parses an endpoint's JSON. A field of an unexpected type is left
