@@ -18,6 +18,9 @@ import (
 
 type object = map[string]any
 
+// unread is how many messages can wait for the editor before the server's writes block.
+const unread = 16
+
 // editor is a client that reads one message at a time, and holds each to the schema.
 type editor struct {
 	*hosttest.Project
@@ -49,7 +52,7 @@ type message struct {
 
 func connect(t testing.TB, steps ...script.Step) *editor {
 	schema := acptest.Load(t)
-	e := &editor{Project: hosttest.New(t, steps...), t: t, schema: schema, lines: make(chan []byte, 4096)}
+	e := &editor{Project: hosttest.New(t, steps...), t: t, schema: schema, lines: make(chan []byte, unread)}
 	h := e.Host(host.Options{Approvals: true})
 	input, in := io.Pipe()
 	out, output := io.Pipe()

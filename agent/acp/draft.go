@@ -77,9 +77,9 @@ func (b *blocks) add(block sdk.ContentBlock) error {
 		b.afterText = true
 		return nil
 	case block.Image != nil:
-		return b.attach("the image", block.Image.Data)
+		return b.attach("image", block.Image.Data)
 	case block.Audio != nil:
-		return b.attach("the sound", block.Audio.Data)
+		return b.attach("sound", block.Audio.Data)
 	case block.ResourceLink != nil:
 		name, local := b.mention(block.ResourceLink.Uri)
 		if local {
@@ -129,7 +129,7 @@ func (b *blocks) mention(uri string) (name string, local bool) {
 func (b *blocks) attach(name, encoded string) error {
 	data, err := base64.StdEncoding.DecodeString(encoded)
 	if err != nil {
-		return fmt.Errorf("%s is not valid base64; attach it again", name)
+		return fmt.Errorf("the attachment %q is not valid base64; attach it again", name)
 	}
 	media, err := attach.Decode(name, data)
 	b.media = append(b.media, media)

@@ -82,11 +82,11 @@ func (t transcript) replay(items []*sessions.Item) {
 			t.add(item)
 			continue
 		}
-		text := typed(item)
+		lines := []string{typed(item)}
 		for _, media := range item.Message.Media {
-			text += fmt.Sprintf("\n[%s]", cmp.Or(media.Name, media.Type))
+			lines = append(lines, "["+cmp.Or(media.Name, media.Type)+"]")
 		}
-		t.send(sdk.UpdateUserMessageText(text))
+		t.send(sdk.UpdateUserMessageText(strings.Join(lines, "\n")))
 	}
 }
 

@@ -3,6 +3,7 @@ package acp
 import (
 	"encoding/base64"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/url"
 	"path/filepath"
@@ -198,4 +199,19 @@ func TestHunksAndFences(t *testing.T) {
 	got, err := json.Marshal(append(hunks("/a", "@@ -1,2 +1,2 @@\n a\n-b\n+@@ c\n@@ -9 +9 @@\n-x\n\\ No newline at end of file\n+y\n"), fenced("```go\n")))
 	equal(t, err, nil)
 	contains(t, string(got), `"newText":"a\n@@ c\n","oldText":"a\nb\n"`, `"newText":"y\n","oldText":"x\n"`, "\"````\\n```go\\n````\"")
+}
+
+func TestTheAgentDoesNotWaitForAClientThatIsNotReading(t *testing.T) {
+	var pieces []string
+	for i := range 2000 {
+		pieces = append(pieces, fmt.Sprint(i, " "))
+	}
+	last, reached, release := held(script.Say("end"))
+	calls := script.Call(slices.Repeat([]string{"glob", `{"pattern":"*"}`}, unread)...)
+	e := begin(t, calls, script.CutOff(pieces...), last)
+	e.send("session/prompt", words("go"))
+	<-reached
+	close(release)
+	e.await("end_turn")
+	contains(t, e.story(), strings.Join(pieces, ""))
 }
