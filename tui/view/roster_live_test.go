@@ -16,7 +16,7 @@ import (
 
 func liveUI(t *testing.T, steps ...script.Step) (*uitest.UI, *hosttest.Project) {
 	p := hosttest.New(t, steps...)
-	ui := uitest.Live(t, p.Host(host.Options{}), tui.Options{})
+	ui := uitest.Live(t, p.Host(host.Options{Approvals: true}), tui.Options{})
 	ui.Width = 120
 	return ui, p
 }
