@@ -21,7 +21,7 @@ func NewHeadless(ctx context.Context, h *host.Host, opts Options) (Headless, *st
 // Begin starts an effect, unless it is one that needs a terminal.
 func (h Headless) Begin(effect state.Effect) {
 	switch effect.(type) {
-	case state.Open, state.Close, state.Call, state.Task, state.LoadPage, state.FindBranch, state.Record:
+	case state.Open, state.Close, state.Call, state.Task, state.Await, state.LoadPage, state.FindBranch, state.Record:
 		h.loop.carryOut([]state.Effect{effect})
 	}
 }

@@ -128,7 +128,7 @@ func (t *Tab) place(a *attachment) {
 func (a *attachment) placeholder(label string) editor.Placeholder {
 	p := editor.Placeholder{Label: label, Text: label, Payload: a}
 	if a.path != "" {
-		p.Text = attach.Mention(a.path) // so that a prompt recalled from the history attaches it again
+		p.Text = `@"` + a.path + `"` // so that a prompt recalled from the history attaches it again
 	}
 	return p
 }

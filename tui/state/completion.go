@@ -59,6 +59,7 @@ func (s *State) Suggest() {
 func (s *State) suggestAgain() {
 	was := s.Completion
 	if was.closed || was.Cursor > 0 || s.Panel != nil || s.Card() != nil {
+		s.Completion.waiting = false
 		return
 	}
 	if s.Suggest(); was.accepted {

@@ -1,8 +1,6 @@
 package state
 
 import (
-	"strings"
-
 	"kicode/tui/input"
 	"kicode/tui/layout"
 )
@@ -66,7 +64,7 @@ func (s *State) release() {
 			s.Copy(words)
 		}
 	case was.row.Code != nil:
-		s.Copy(strings.TrimSuffix(was.row.Code.Text, "\n"))
+		s.Copy(was.row.Code.Text)
 	case was.row.Entry != nil && was.row.Entry.Foldable():
 		s.Fold(was.row.Entry)
 	}

@@ -44,24 +44,28 @@ func load(tab *Tab, paths ...string) WorkFunc {
 func browse(tab *Tab, dir string) WorkFunc {
 	return func(Env) Then {
 		folders, files, err := attach.Browse(dir)
-		var rows []Row
-		for _, name := range files {
-			rows = append(rows, Row{Label: name, Group: "Files", Value: load(tab, filepath.Join(dir, name))})
+		return browsed(tab, dir, folders, files, err)
+	}
+}
+
+func browsed(tab *Tab, dir string, folders, files []string, err error) Then {
+	var rows []Row
+	for _, name := range files {
+		rows = append(rows, Row{Label: name, Group: "Files", Value: load(tab, filepath.Join(dir, name))})
+	}
+	if filepath.Dir(dir) != dir {
+		folders = append([]string{".."}, folders...)
+	}
+	for _, name := range folders {
+		rows = append(rows, Row{Label: name + "/", Group: "Folders", Value: browse(tab, filepath.Join(dir, name))})
+	}
+	return func(s *State) {
+		list := &List{Title: "Attach from " + s.Shorten(dir), OnChoose: func(s *State, row Row) { s.Do(Await{row.Value.(Work)}) }}
+		if err != nil {
+			list.Note = err.Error()
+		} else if len(files) == 0 {
+			list.Note = "no pictures or sounds here; type @ in the prompt for other files"
 		}
-		if filepath.Dir(dir) != dir {
-			folders = append([]string{".."}, folders...)
-		}
-		for _, name := range folders {
-			rows = append(rows, Row{Label: name + "/", Group: "Folders", Value: browse(tab, filepath.Join(dir, name))})
-		}
-		return func(s *State) {
-			list := &List{Title: "Attach from " + s.Shorten(dir), OnChoose: func(s *State, row Row) { s.Do(Await{row.Value.(Work)}) }}
-			if err != nil {
-				list.Note = err.Error()
-			} else if len(files) == 0 {
-				list.Note = "no pictures or sounds here; type @ in the prompt for other files"
-			}
-			s.Choose(list, rows)
-		}
+		s.Choose(list, rows)
 	}
 }

@@ -20,6 +20,9 @@ const patience = 20 * time.Second
 // Effects that need a terminal are only kept.
 func Live(t testing.TB, h *host.Host, opts tui.Options) *UI {
 	t.Helper()
+	// As over SSH, the clipboard and the dialogs of whoever runs the test are out of reach.
+	t.Setenv("SSH_TTY", "test")
+	t.Setenv("TMUX", "")
 	ctx, cancel := context.WithCancel(context.Background())
 	loop, s, effects := tui.NewHeadless(ctx, h, opts)
 	t.Cleanup(func() {

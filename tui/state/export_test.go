@@ -1,0 +1,11 @@
+package state
+
+import "kicode/tui/attach"
+
+// Indexed is the arrival of a folder's index.
+func Indexed(dir string, paths *attach.Paths) Then {
+	return func(s *State) { s.files = fileIndex{dir: dir, paths: paths, made: s.Now} }
+}
+
+// Browsed is the arrival of a folder's listing.
+var Browsed = browsed
