@@ -93,6 +93,8 @@ func (e *Entry) shapeCall(s *shape, look Look, unfolded bool) {
 		s.showTail(e.text(), look.byVerbosity(0, 5, 24))
 	case e.Card.Failed:
 		s.show(e.text(), look.byVerbosity(1, 3, 12))
+	case report:
+		s.show(e.text(), look.byVerbosity(0, 5, 24))
 	case look.Verbosity == "high":
 		s.show(e.text(), 12)
 	}
@@ -126,6 +128,9 @@ func callRule() text.Span { return Ink(text.Border, "│ ") }
 // headline says what happened in one row. The title gives way to the outcome.
 func (e *Entry) headline(look Look, width int) text.Line {
 	glyph, outcome, took := Ink(text.Success, "✓ "), Outcome(e.Card.Outcome), ""
+	if strings.HasPrefix(e.Card.Title, e.Card.Outcome+": ") {
+		outcome = nil // a task's outcome is its subagent's name, which the title has given
+	}
 	switch {
 	case e.Waiting:
 		glyph = Bold(text.Warning, "? ")

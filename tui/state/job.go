@@ -111,7 +111,7 @@ func (s *State) hintKeys(tab *Tab, event agent.Event) {
 		if event.Detachable {
 			team.detachable = append(team.detachable, tab.calls[event.ID])
 		}
-	case agent.Job, agent.Added, agent.TurnEnded:
+	case agent.Job, agent.Subagent, agent.Added, agent.TurnEnded:
 	default:
 		return
 	}

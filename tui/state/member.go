@@ -51,6 +51,16 @@ func (m *Member) report(step *layout.Entry, doing string) {
 	}
 }
 
+// release stops the task card's clock. Results are stored in order, so this one may yet wait for those above it.
+func (m *Member) release(now time.Time) {
+	if call := m.card; call != nil && call.Running() && call.Job == "" {
+		call.Started, call.Live = time.Time{}, layout.Live{}
+		call.Card.Failed, call.Card.Elapsed = m.Failed, m.Took(now)
+		call.SetText("")
+	}
+	m.card = nil
+}
+
 func (t *Team) find(match func(*Member) bool) *Member {
 	if i := slices.IndexFunc(t.members, match); i >= 0 {
 		return t.members[i]
@@ -80,9 +90,7 @@ func (t *Team) update(info agent.Subagent, now time.Time) (changed bool) {
 		}
 	}
 	if !m.Active() {
-		// Results are stored in order, so its card may yet wait for those above it.
-		m.report(nil, "finished")
-		m.card = nil
+		m.release(now)
 	}
 	if m.Phase == agent.Closed {
 		t.bury(m)

@@ -182,6 +182,13 @@ func TestAChildsTranscriptOpensAndCloses(t *testing.T) {
 	ui.Click("‹ back").See("port the parser").Keys("/agents porter<enter>").See("no subagent is named porter")
 }
 
+func TestATaskCardEndsWithItsChild(t *testing.T) {
+	ui := uitest.New(t, 100, 30)
+	delegated(ui)
+	ui.See("^b background").Hear(subagent(ui, "/1", "Porter", agent.Idle, 8)).Wait(time.Minute)
+	ui.See("✓ task Porter: port the lexer · 8.0s").Miss("↳", "^b background")
+}
+
 func TestAChildsApprovalMarksItsOwnCall(t *testing.T) {
 	ui := uitest.New(t, 100, 30)
 	delegated(ui)
