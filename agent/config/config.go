@@ -32,6 +32,8 @@ type Config struct {
 	Untrusted *Untrusted
 
 	flags Flags
+	// overrides names, for each key that they set, the project's file or the command line.
+	overrides map[string]string
 	// unusable is a mistake in the choice of endpoint. Going on without that
 	// choice would send the conversation somewhere else.
 	unusable error

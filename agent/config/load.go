@@ -68,9 +68,11 @@ func load(home, dir string, flags Flags) (c *Config, guarded layer) {
 		var allowed layer
 		allowed, guarded = c.admit(home, projectPath, c.read(projectPath, &fromProject))
 		c.apply(allowed, &fromProject)
+		c.override(allowed, "the project's "+FileName)
 	}
 	given := flags.layer(&fromFlags)
 	c.apply(given, &fromFlags)
+	c.override(given, "a command-line flag")
 	if flags.BaseURL != "" && !given.has("baseUrl") {
 		c.unusable = Flags{BaseURL: flags.BaseURL}.Check()
 	}
@@ -84,6 +86,25 @@ func load(home, dir string, flags Flags) (c *Config, guarded layer) {
 	c.report("", &fromFlags)
 	c.warnOfFallbacks()
 	return c, guarded
+}
+
+func (c *Config) override(l layer, source string) {
+	for _, e := range l {
+		if c.overrides == nil {
+			c.overrides = map[string]string{}
+		}
+		c.overrides[e.name()] = source
+	}
+}
+
+// Overrider names what sets one of some keys in place of the user's file, or returns "".
+func (c *Config) Overrider(names ...string) string {
+	for _, name := range names {
+		if source := c.overrides[name]; source != "" {
+			return source
+		}
+	}
+	return ""
 }
 
 func sameFile(a, b string) bool {

@@ -50,6 +50,11 @@ func (c *Config) Endpoint() (providers.Endpoint, error) {
 	return c.withKey(endpoint)
 }
 
+// EndpointFrom is Endpoint for a session's own choice.
+func (c *Config) EndpointFrom(provider, baseURL string) (providers.Endpoint, error) {
+	return c.resolve(provider, baseURL)
+}
+
 // Usable says why one of Endpoints cannot be used, or returns nil.
 func (c *Config) Usable(endpoint providers.Endpoint) error {
 	_, err := c.withKey(endpoint)

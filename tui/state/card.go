@@ -83,6 +83,18 @@ type Confirm struct {
 	// Message, while it is set, takes words for OnMessage instead of a choice.
 	Message   *editor.Editor
 	OnMessage func(s *State, words string)
+	// Hint stands in an empty Message. A Secret one is hidden as it is typed.
+	Hint   string
+	Secret bool
+	// OnCancel hears that a card with no Choices, which only takes a Message, was left.
+	OnCancel func(*State)
+}
+
+// askFor puts a card that takes one line of text before any other of the tab in view.
+func (s *State) askFor(title string, card *Confirm) {
+	s.ClosePanel()
+	card.Title, card.Body, card.Message = text.Line{layout.Bold(text.Default, title)}, layout.Lines(), &editor.Editor{}
+	s.Tab().Cards = slices.Insert(s.Tab().Cards, 0, Card(card))
 }
 
 // Choice is one answer to a Confirm. Without Run, it opens the card's Message.
@@ -101,7 +113,11 @@ func (c *Confirm) choice(key string) int {
 
 func (c *Confirm) refuse(s *State) {
 	s.dismiss(c)
-	c.Choices[c.choice("n")].Run(s)
+	if i := c.choice("n"); i >= 0 {
+		c.Choices[i].Run(s)
+	} else if c.OnCancel != nil {
+		c.OnCancel(s)
+	}
 }
 
 func (c *Confirm) key(s *State, key input.Key) bool {
@@ -111,7 +127,9 @@ func (c *Confirm) key(s *State, key input.Key) bool {
 			s.dismiss(c)
 			c.OnMessage(s, strings.TrimSpace(c.Message.Draft().Expanded()))
 		case "esc":
-			c.Message = nil
+			if c.Message = nil; len(c.Choices) == 0 {
+				c.refuse(s)
+			}
 		default:
 			return false
 		}
@@ -140,7 +158,7 @@ func approvalCard(tab *Tab, need agent.ApprovalNeeded) *Confirm {
 	answer := func(s *State, a gate.Answer) { s.Do(Call{tab.Key, Approve{need.ID, a}}) }
 	decide := func(d gate.Decision) func(*State) { return func(s *State) { answer(s, gate.Answer{Decision: d}) } }
 	card := &Confirm{
-		Guard: Guard{id: need.ID}, Reason: need.Reason, Question: "allow?",
+		Guard: Guard{id: need.ID}, Reason: need.Reason, Question: "allow?", Hint: "what to do; esc goes back",
 		Choices:   []Choice{{Key: "y", Label: "yes", Run: decide(gate.Once)}},
 		OnMessage: func(s *State, words string) { answer(s, gate.Answer{Message: words}) },
 	}

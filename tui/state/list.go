@@ -13,6 +13,8 @@ type List struct {
 	Title string
 	// Note is a line under the rows, such as "loading…" or why there are none.
 	Note string
+	// Hint names keys that Keys cannot, at the start of the hint row.
+	Hint string
 	// Filters are tabs above the rows; Filter is the one in effect.
 	Filters []Filter
 	Filter  int
@@ -26,6 +28,8 @@ type List struct {
 	OnMove func(*State, Row)
 	// OnSearch, when set, finds the rows for each new query in the list's stead.
 	OnSearch func(s *State, query string)
+	// Typed, when set, may offer a last row made of the query itself.
+	Typed func(query string) (Row, bool)
 	// OnClose hears that the list was left without choosing.
 	OnClose func(*State)
 
@@ -50,6 +54,8 @@ type Row struct {
 	Current bool
 	// Disabled says why the row cannot be chosen.
 	Disabled string
+	// Link is an address that the terminal opens from the label.
+	Link string
 	// Keywords are searched too, but not shown.
 	Keywords string
 	// ID lets the cursor stay with a row when the rows are replaced. Value is the owner's.
@@ -119,7 +125,7 @@ func (l *List) seek(match func(*Row) bool) bool {
 	return i >= 0
 }
 
-// narrow finds the lines to show, and puts the cursor on the first row.
+// narrow finds the lines to show, and puts the cursor on the first of the rows that fit best.
 func (l *List) narrow() {
 	var words []string
 	if l.OnSearch == nil {
@@ -130,13 +136,8 @@ func (l *List) narrow() {
 		keep = l.Filters[l.Filter].Keep
 	}
 	l.Lines, l.Cursor = l.Lines[:0], 0
-	group, number := "", 0
-	for i := range l.rows {
-		row := &l.rows[i]
-		missing := func(word string) bool { return !strings.Contains(l.haystack[i], word) }
-		if slices.ContainsFunc(words, missing) || keep != nil && !keep(*row) {
-			continue
-		}
+	group, number, best := "", 0, 0
+	add := func(row *Row) {
 		if row.Group != group {
 			if group = row.Group; number > 0 {
 				l.Lines = append(l.Lines, ListLine{})
@@ -146,7 +147,40 @@ func (l *List) narrow() {
 		number++
 		l.Lines = append(l.Lines, ListLine{Row: row, Number: number})
 	}
-	l.seek(func(*Row) bool { return true })
+	for i := range l.rows {
+		missing := func(word string) bool { return !strings.Contains(l.haystack[i], word) }
+		if !slices.ContainsFunc(words, missing) && (keep == nil || keep(l.rows[i])) {
+			add(&l.rows[i])
+			if fit := labelFit(l.haystack[i], words); fit > best {
+				best, l.Cursor = fit, len(l.Lines)-1
+			}
+		}
+	}
+	if query := strings.TrimSpace(l.query); l.Typed != nil && query != "" {
+		if row, ok := l.Typed(query); ok {
+			add(&row)
+		}
+	}
+	if best == 0 {
+		l.seek(func(*Row) bool { return true })
+	}
+}
+
+// labelFit says how well a row's label answers a search of one word: 0 if it does not hold it, and most if it is that word.
+func labelFit(haystack string, words []string) int {
+	if len(words) != 1 {
+		return 0
+	}
+	label, _, _ := strings.Cut(haystack, "\n")
+	switch before, after, found := strings.Cut(label, words[0]); {
+	case !found:
+		return 0
+	case before != "" && before != "/":
+		return 1
+	case after != "" && after[0] != ' ':
+		return 2
+	}
+	return 3
 }
 
 // step moves the cursor by some lines, to a row, and no further than either end.

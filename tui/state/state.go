@@ -5,6 +5,7 @@ package state
 
 import (
 	"path/filepath"
+	"reflect"
 	"strings"
 	"time"
 
@@ -61,6 +62,8 @@ type State struct {
 	intake   intake
 	files    fileIndex
 
+	saving    int    // settings that are on their way to the disk
+	connected string // the base URL that /connect added, until a model of it is chosen
 	lastTab   int
 	blurred   bool
 	warned    bool // that quitting would stop a turn
@@ -77,7 +80,8 @@ type Flash struct {
 
 // New returns the state of the first frame, and the effects that load the rest.
 func New(setup Setup) (*State, []Effect) {
-	s := &State{Setup: setup, commands: commandTable()}
+	s := &State{Setup: setup, Display: setup.Config.Display, commands: commandTable()}
+	s.askTrust(setup.Config.Untrusted)
 	tab := s.addTab(setup.Session)
 	s.open(tab, setup.Continue)
 	for _, warning := range append(s.Configure(setup.Config), setup.Config.Warnings...) {
@@ -91,8 +95,22 @@ func New(setup Setup) (*State, []Effect) {
 
 // Configure follows settings that have just been read, and returns what is wrong with their keys.
 func (s *State) Configure(settings *config.Config) (warnings []string) {
+	old, thinking := s.Config, s.Display.Thinking
 	s.Config, s.Display = settings, settings.Display
-	s.askTrust(settings.Untrusted)
+	// What the user has toggled or declined stands until the settings behind it change.
+	if settings.Display.Thinking == old.Display.Thinking {
+		s.Display.Thinking = thinking
+	}
+	if !reflect.DeepEqual(settings.Untrusted, old.Untrusted) {
+		s.askTrust(settings.Untrusted)
+	}
+	if settings != old {
+		if routes, err := settings.Routes(); err != nil {
+			s.Route, s.Problem = providers.Route{}, err.Error()
+		} else {
+			s.Route, s.Problem = routes[0], ""
+		}
+	}
 	s.actions, warnings = bind(actionTable(), settings.Display.Keys)
 	return warnings
 }
@@ -124,6 +142,14 @@ func (s *State) Refuse(reason string) { s.Flash = Flash{Text: reason, Warning: t
 
 // Wake returns when the state next needs a Tick. It is zero while nothing depends on the time.
 func (s *State) Wake() time.Time {
+	own, team := s.ownWake(), s.Tab().wake(s.Now, s.Look(0).Animated())
+	if own.IsZero() || !team.IsZero() && team.Before(own) {
+		return team
+	}
+	return own
+}
+
+func (s *State) ownWake() time.Time {
 	if due := s.intake.burst.due(); !due.IsZero() {
 		return due
 	}

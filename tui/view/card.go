@@ -24,8 +24,15 @@ func (c *canvas) confirm(area *layout.Rect, room int, card *state.Confirm) {
 		}
 	}
 	question, caret := []text.Line{c.choices(card, width)}, editor.Layout{}
-	if card.Message != nil {
-		question, caret = field(card.Message, layout.Bold(text.Warning, "instead: "), "what to do; esc goes back", width, 3)
+	edge, label := text.Warning, "instead: "
+	if len(card.Choices) == 0 {
+		edge, label = text.Accent, "› "
+	}
+	if typed := card.Message; typed != nil {
+		if card.Secret {
+			typed = typed.Masked(0)
+		}
+		question, caret = field(typed, layout.Bold(edge, label), card.Hint, width, 3)
 	}
 	wanted := card.Body.Height(width, room+1)
 
@@ -58,7 +65,7 @@ func (c *canvas) confirm(area *layout.Rect, room int, card *state.Confirm) {
 	lines = slices.Concat(lines, question[:questionRows], details, gap)
 
 	box := takeBottom(area, len(lines)).Column()
-	c.block(box, text.Warning, lines)
+	c.block(box, edge, lines)
 	if body.X, body.Y = box.X+2, box.Y+len(above); card.Message != nil {
 		c.caret(body.X+caret.X, box.Y+asked+caret.Y)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"kicode/agent/config"
 	"kicode/tui/layout"
 	"kicode/tui/text"
 )
@@ -55,7 +56,10 @@ func (c *canvas) facts() []text.Line {
 			{layout.Ink(text.Accent, "/connect"), layout.Ink(text.Muted, " adds a service or a local server")},
 		}
 		// With an endpoint declared, what is missing is something more particular.
-		if c.Problem != "" && (len(c.Config.Providers) > 0 || c.Config.BaseURL != "") {
+		if strings.HasPrefix(c.Problem, config.ErrNoModel.Error()) {
+			facts[0][0].Text = "No model yet"
+			facts[1] = text.Line{layout.Ink(text.Accent, "/models"), layout.Ink(text.Muted, " chooses one")}
+		} else if c.Problem != "" && (len(c.Config.Providers) > 0 || c.Config.BaseURL != "") {
 			facts[1] = text.Plain(c.Problem, text.Style{})
 		}
 	}

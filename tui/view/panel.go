@@ -147,7 +147,7 @@ func leftOut(list *state.List, shown []state.ListLine) string {
 func (c *canvas) listNotes(list *state.List, width int) []text.Line {
 	var notes []text.Line
 	row, _ := list.Selected()
-	var hints []string
+	hints := []string{list.Hint}
 	for _, key := range list.Keys {
 		if key.Label != "" {
 			hints = append(hints, key.Key+" "+key.Label)
@@ -186,6 +186,7 @@ func (c *canvas) listRow(area layout.Rect, list *state.List, line state.ListLine
 	if row.Disabled != "" {
 		label, detail = layout.Ink(text.Muted, row.Label), text.Plain(row.Disabled, text.Style{FG: text.Warning})
 	}
+	label.Style.Link = row.Link
 	if selected {
 		number, label.Style.Attr, background = layout.Bold(text.Accent, "› "), text.Bold, text.Highlight
 	}

@@ -69,18 +69,24 @@ func escapeHint(card state.Card) string {
 	if _, ok := card.(*state.Form); ok {
 		return "esc dismisses"
 	}
+	if confirm, ok := card.(*state.Confirm); ok && len(confirm.Choices) == 0 {
+		return "esc cancels"
+	}
 	return "esc refuses"
 }
 
-// usage returns all that the session has used, and its share of the window alone.
+// usage returns all that the session has used, and only its share of the window and its cost.
 func (c *canvas) usage() (all, window text.Line) {
 	status := c.Tab().Status
-	var calls, cost, context string
+	var calls, cached, cost, context string
 	if status.Calls > 0 {
 		calls = "↓ " + layout.Count(status.Calls, "tool")
 	}
 	if spent := status.Usage.Cost; spent != nil && *spent > 0 {
-		cost = fmt.Sprintf("$%.2f", max(*spent, 0.01))
+		cost = state.Dollars(*spent)
+	}
+	if rate, known := status.Usage.CacheHitRate(); known {
+		cached = fmt.Sprintf("%d%% cached", int(rate*100))
 	}
 	color := text.Muted
 	if status.Context > 0 {
@@ -93,7 +99,7 @@ func (c *canvas) usage() (all, window text.Line) {
 			color = text.Warning
 		}
 	}
-	return text.Plain(layout.Dotted(calls, context, cost), text.Style{FG: color}), text.Plain(context, text.Style{FG: color})
+	return text.Plain(layout.Dotted(calls, context, cached, cost), text.Style{FG: color}), text.Plain(layout.Dotted(context, cost), text.Style{FG: color})
 }
 
 // keepEnd shortens a line from its start, as suits a path.
