@@ -99,6 +99,7 @@ func (t *Tab) follow(job agent.Job, now time.Time) {
 	team.jobs = slices.DeleteFunc(team.jobs, func(e *layout.Entry) bool { return e == call })
 	// The card becomes what was stored of it, unless the job was so quick that this is still to come.
 	if call.Job = ""; t.calls[job.CallID] != call {
+		call.Toggled = false // the click that selected it; its output is now in the report
 		conclude(call, call.Item)
 	}
 }
