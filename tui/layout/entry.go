@@ -89,6 +89,7 @@ type Entry struct {
 	doc   *markdown.Doc // an Answer's text
 	words string        // the text of the others, until sheet takes over
 	sheet *Sheet
+	label text.Line // of a Request's media
 }
 
 // NewEntry returns an entry that shows some text. Nothing is laid out until it is in view.

@@ -1,6 +1,8 @@
 package layout
 
 import (
+	"net/url"
+	"path"
 	"strings"
 
 	"kicode/providers"
@@ -40,11 +42,33 @@ func (e *Entry) mediaRows(look Look) []text.Line {
 	if len(media) == 0 || look.TranscriptImages == "off" {
 		return nil
 	}
+	if e.label == nil {
+		e.label = mediaLabel(media, e.Item.Message.Text)
+	}
+	rows := []text.Line{e.label.Truncate(look.Width - 4)}
+	for _, image := range e.Pictures {
+		rows = append(rows, make([]text.Line, 1+image.Rows)...)
+	}
+	return rows
+}
+
+// mediaLabel counts attachments and names them. A name opens its file, if the request links to that.
+func mediaLabel(media []providers.Media, request string) text.Line {
+	const longestLink = 2048
+	links := map[string]string{}
+	for _, rest := range strings.SplitN(request, "](file://", 4*len(media))[1:] {
+		escaped, _, _ := strings.Cut(rest[:min(len(rest), longestLink)], ")")
+		if name, err := url.PathUnescape(path.Base(escaped)); err == nil && strings.HasPrefix(escaped, "/") {
+			links[name] = "file://" + escaped
+		}
+	}
+	var names text.Line
 	images := 0
 	for _, m := range media {
 		if IsImage(m) {
 			images++
 		}
+		names = append(names, Space(2), text.Span{Text: m.Name, Style: text.Style{FG: text.Muted, Link: links[m.Name]}})
 	}
 	var parts []string
 	if images > 0 {
@@ -53,11 +77,7 @@ func (e *Entry) mediaRows(look Look) []text.Line {
 	if sounds := len(media) - images; sounds > 0 {
 		parts = append(parts, Count(sounds, "sound"))
 	}
-	rows := []text.Line{{Ink(text.Info, "["+Dotted(parts...)+"]")}}
-	for _, image := range e.Pictures {
-		rows = append(rows, make([]text.Line, 1+image.Rows)...)
-	}
-	return rows
+	return append(text.Line{Ink(text.Info, "["+Dotted(parts...)+"]")}, names...)
 }
 
 // EachPicture calls place with the top left cell of every picture that is wholly in a window.

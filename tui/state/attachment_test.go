@@ -67,7 +67,7 @@ func TestADropIsAttachedAndLinked(t *testing.T) {
 		sent := request(t, ui)
 		equal(t, sent.Text, "see [Image #1]("+attach.Link(filepath.Join(ui.Tab().Status.Dir, "my shot.png"))+") now")
 		equal(t, len(sent.Media), 1)
-		equal(t, strings.Contains(sent.Text, "/my%20shot.png"), true)
+		equal(t, strings.Contains(ui.Styled(), "/my%20shot.png|my shot.png›"), true)
 		equal(t, len(request(t, ui.Enter("<up>")).Media), 1)
 	}
 }
