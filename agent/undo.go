@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"kicode/providers"
 	"kicode/sessions"
 	"kicode/sessions/checkpoint"
 )
@@ -16,7 +15,8 @@ import (
 type Undone struct {
 	// Prompt is the first request that was dropped, to go back in the editor.
 	Prompt Prompt
-	Files  []checkpoint.FileReport
+	// Folders are those that came, went or were left with no file in them to show for it.
+	Files, Folders []checkpoint.FileReport
 }
 
 // Undo drops the last request and restores its files.
@@ -29,16 +29,16 @@ func (a *Agent) Rewind(seq int64) (Undone, error) {
 
 func isPrompt(item *sessions.Item) bool { return item.Kind == sessions.Prompt }
 
-// mediaOf loads a stored prompt's attachments, as far as they are still there.
-func (a *Agent) mediaOf(item *sessions.Item) []providers.Media {
-	var loaded []providers.Media
+// PromptOf returns a stored request as it was sent, with those of its attachments that are still there.
+func (a *Agent) PromptOf(item *sessions.Item) Prompt {
+	prompt := Prompt{Text: item.Message.Text, Shown: item.Shown}
 	for _, media := range item.Message.Media {
 		var err error
 		if media.Data, err = os.ReadFile(filepath.Join(a.Log.Dir(), filepath.Base(media.Hash))); err == nil {
-			loaded = append(loaded, media)
+			prompt.Media = append(prompt.Media, media)
 		}
 	}
-	return loaded
+	return prompt
 }
 
 func (a *Agent) rewind(from func(*sessions.Item) bool) (undone Undone, err error) {
@@ -54,8 +54,8 @@ func (a *Agent) rewind(from func(*sessions.Item) bool) (undone Undone, err error
 		a.endJobs()
 		a.Dismiss()
 		changes = append(changes, a.ledger.takeChanges()...)
-		undone.Prompt = Prompt{Text: first.Message.Text, Shown: first.Shown, Media: a.mediaOf(first)}
-		undone.Files, err = a.revert(changes, func(applied []sessions.FileChange) error { return a.Log.Rewind(first.Seq, applied) })
+		undone, err = a.revert(changes, func(applied []sessions.FileChange) error { return a.Log.Rewind(first.Seq, applied) })
+		undone.Prompt = a.PromptOf(first)
 		return err
 	})
 	return undone, err
@@ -71,14 +71,14 @@ func (a *Agent) Redo() (undone Undone, err error) {
 		if !ok {
 			return errors.New("there is nothing to redo")
 		}
-		undone.Files, err = a.revert(restored, func([]sessions.FileChange) error { return a.Log.Redo() })
+		undone, err = a.revert(restored, func([]sessions.FileChange) error { return a.Log.Redo() })
 		return err
 	})
 	return undone, err
 }
 
 // revert takes changes back and records that. If it cannot be recorded, the files are put back as they were.
-func (a *Agent) revert(changes []sessions.FileChange, record func(applied []sessions.FileChange) error) ([]checkpoint.FileReport, error) {
+func (a *Agent) revert(changes []sessions.FileChange, record func(applied []sessions.FileChange) error) (Undone, error) {
 	store := a.setup.Load().Checkpoints
 	report, err := store.Revert(changes)
 	if err == nil {
@@ -86,17 +86,42 @@ func (a *Agent) revert(changes []sessions.FileChange, record func(applied []sess
 	}
 	if err != nil {
 		_, failed := store.Revert(report.Applied)
-		return nil, errors.Join(err, failed)
+		return Undone{}, errors.Join(err, failed)
 	}
+	wasFile := map[string]bool{}
+	for _, change := range slices.Concat(changes, report.Applied) {
+		wasFile[change.Path] = wasFile[change.Path] || isFile(change.Before) || isFile(change.After)
+	}
+	var undone Undone
+	for _, entry := range report.Files {
+		if wasFile[entry.Path] {
+			undone.Files = append(undone.Files, entry)
+		} else {
+			undone.Folders = append(undone.Folders, entry)
+		}
+	}
+	// The undo has happened, whatever becomes of the figures.
+	if err := a.Recount(); err != nil {
+		a.Notify(err.Error(), true)
+	}
+	return undone, nil
+}
+
+func isFile(state sessions.FileState) bool {
+	return state != sessions.FileState{} && !state.Mode.IsDir()
+}
+
+// Recount works out the context's size and the todo list again, after the history has been cut or restored.
+func (a *Agent) Recount() error {
 	a.history.forget()
 	items, err := a.history.all()
 	if err != nil {
-		return report.Files, err
+		return err
 	}
 	todos, found := latestTodos(items)
 	compacted := len(items) > 0 && items[0].Kind == sessions.Summary
 	size := a.ledger.real(a.request(context.Background(), items).Tokens())
-	return report.Files, a.Update(func(s *sessions.State) {
+	return a.Update(func(s *sessions.State) {
 		if s.Context = size; found || !compacted {
 			s.Todos = todos
 		}

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"kicode/agent"
+	"kicode/agent/host"
 	"kicode/agent/host/hosttest"
 	"kicode/providers/mock/script"
 	"kicode/sessions"
@@ -69,7 +70,7 @@ func TestRewindAndForkFromAnyPrompt(t *testing.T) {
 	}
 	prompts := r.items(sessions.Prompt)
 
-	fork, err := r.Fork(prompts[2].Seq, func(agent.Event) {})
+	fork, err := r.Fork(prompts[2].Seq, host.Open{Emit: func(agent.Event) {}})
 	if err != nil {
 		t.Fatal(err)
 	}

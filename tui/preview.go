@@ -8,7 +8,6 @@ import (
 
 	"golang.org/x/term"
 
-	"kicode/agent"
 	"kicode/agent/host"
 	"kicode/sessions"
 	"kicode/tui/input"
@@ -86,7 +85,7 @@ func (p *preview) carryOut(effects []state.Effect) {
 		case state.Open:
 			p.open(effect)
 		case state.LoadPage:
-			p.update(readPage(p.logs[effect.Tab], effect))
+			p.update(state.ReadPage(p.logs[effect.Tab], effect))
 		case state.Highlight:
 			effect.Doc.Apply(effect.Job.Run())
 		case state.FindBranch:
@@ -98,15 +97,14 @@ func (p *preview) carryOut(effects []state.Effect) {
 }
 
 func (p *preview) open(open state.Open) {
-	status := p.state.TabByKey(open.Tab).Status
+	stored := *cmp.Or(open.Like, &sessions.State{})
 	id, err := p.host.Find(host.Open{ID: open.ID, Latest: open.Latest})
 	if err == nil && id != "" {
 		var log *sessions.Log
 		if log, err = p.host.Store().Peek(id); err == nil {
-			p.logs[open.Tab] = log
-			status = agent.Status{State: log.State(), Window: p.state.Config.Compaction.ContextTokens}
-			p.update(readPage(log, state.LoadPage{Tab: open.Tab}))
+			p.logs[open.Tab], stored = log, log.State()
+			p.update(state.ReadPage(log, state.LoadPage{Tab: open.Tab}))
 		}
 	}
-	p.update(state.Opened{Tab: open.Tab, ID: id, Status: status, Err: err})
+	p.update(state.Opened{Tab: open.Tab, ID: id, Status: p.host.Foresee(stored), Err: err})
 }

@@ -58,12 +58,24 @@ func (l storedList) add(entry string) error {
 	if len(entry) > maxEntry {
 		return nil
 	}
+	return l.replace(entry, entry)
+}
+
+// remove takes an entry out, and writes nothing if it is not there.
+func (l storedList) remove(entry string) error {
+	if entries, err := l.read(); !slices.Contains(entries, entry) {
+		return err
+	}
+	return l.replace(entry)
+}
+
+func (l storedList) replace(entry string, latest ...string) error {
 	return disk.Update(string(l), func(old []byte) ([]byte, error) {
 		entries, err := l.decode(old)
 		if err != nil {
 			return nil, err
 		}
-		entries = append(slices.DeleteFunc(entries, func(e string) bool { return e == entry }), entry)
+		entries = append(slices.DeleteFunc(entries, func(e string) bool { return e == entry }), latest...)
 		return json.MarshalIndent(listFile{storedVersion, entries[max(0, len(entries)-maxEntries):]}, "", " ")
 	})
 }

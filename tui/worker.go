@@ -6,12 +6,8 @@ import (
 
 	"kicode/agent"
 	"kicode/agent/host"
-	"kicode/sessions"
 	"kicode/tui/state"
 )
-
-// pageItems is how many stored items are read at a time.
-const pageItems = 100
 
 // queue runs jobs one after another, on a goroutine that exists only while there are any.
 type queue struct {
@@ -56,17 +52,42 @@ func (l *loop) open(open state.Open) {
 		l.workers[open.Tab] = w
 	}
 	w.add(func() {
-		session, err := l.host.Open(host.Open{ID: open.ID, Latest: open.Latest, Emit: func(event agent.Event) { l.relay(open.Tab, event) }})
+		w.env.Stream = func(then state.Then) { l.mail.drip(then) }
+		ctx := w.env.Context
+		refreshed := func(session *host.Session) { l.spawn(func() { l.loadCommands(ctx, session, open.Tab) }) }
+		session, err := l.openSession(open, refreshed)
 		if err != nil {
 			l.mail.send(state.Opened{Tab: open.Tab, Err: err})
 			return
 		}
 		w.env.Session = session
-		if open.ID != "" || open.Latest {
+		if open.Stored() {
 			l.mail.send(readPage(session, state.LoadPage{Tab: open.Tab}))
 		}
 		l.mail.send(state.Opened{Tab: open.Tab, ID: session.ID(), Status: session.Status()})
+		refreshed(session)
 	})
+	if open.ID != "" {
+		// Failing that, the tab only stays off the bar of a later run.
+		l.chore(func() { _ = closedTabs(l.host.Home()).remove(open.ID) })
+	}
+}
+
+func (l *loop) openSession(open state.Open, refreshed func(*host.Session)) (*host.Session, error) {
+	wanted := host.Open{ID: open.ID, Latest: open.Latest, Dir: open.Dir, Like: open.Like, Refreshed: refreshed,
+		Emit: func(event agent.Event) { l.relay(open.Tab, event) }}
+	if open.Fork != nil {
+		return open.Fork.Fork(open.Before, wanted)
+	}
+	return l.host.Open(wanted)
+}
+
+// loadCommands reads the user's own commands, and again once MCP servers have had time to add theirs.
+func (l *loop) loadCommands(ctx context.Context, session *host.Session, tab int) {
+	l.mail.drip(state.ReadCommands(session, tab))
+	if session.AwaitServers(ctx) && ctx.Err() == nil {
+		l.mail.drip(state.ReadCommands(session, tab))
+	}
 }
 
 // relay passes on a session's event. Only what the user is waiting for wakes the loop at once.
@@ -100,12 +121,7 @@ func (l *loop) close(closing state.Close) {
 	}
 }
 
-// pager is a live session, or the log of one that is only looked at.
-type pager interface {
-	Page(before int64, n int) (items []*sessions.Item, more bool, err error)
-}
-
-func readPage(from pager, load state.LoadPage) state.Paged {
-	items, more, err := from.Page(load.Before, pageItems)
-	return state.Paged{Tab: load.Tab, Items: items, More: more, Err: err}
+// readPage answers a LoadPage.
+func readPage(session *host.Session, load state.LoadPage) state.Paged {
+	return state.ReadPage(session, load)
 }

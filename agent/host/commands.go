@@ -55,14 +55,30 @@ func (s *Session) Expand(ctx context.Context, line string) (prompt agent.Prompt,
 	if !ok {
 		return agent.Prompt{Text: line}, false, nil
 	}
-	s.servers().await(ctx)
-	commands, _ := s.Commands()
-	i := slices.IndexFunc(commands, func(c Command) bool { return c.Name == name })
-	if i < 0 {
+	command, found := s.command(name)
+	if !found && s.AwaitServers(ctx) {
+		command, found = s.command(name)
+	}
+	if !found {
 		return agent.Prompt{Text: line}, false, nil
 	}
-	text, err := commands[i].expand(ctx, arguments)
+	text, err := command.expand(ctx, arguments)
 	return agent.Prompt{Text: text, Shown: line}, true, err
+}
+
+func (s *Session) command(name string) (Command, bool) {
+	commands, _ := s.Commands()
+	if i := slices.IndexFunc(commands, func(c Command) bool { return strings.EqualFold(c.Name, name) }); i >= 0 {
+		return commands[i], true
+	}
+	return Command{}, false
+}
+
+// AwaitServers gives MCP servers their time to connect and add to Commands. It reports whether there are any.
+func (s *Session) AwaitServers(ctx context.Context) bool {
+	servers := s.servers()
+	servers.await(ctx)
+	return len(servers.declared) > 0
 }
 
 // SplitCommand takes "/name arguments" apart. A path such as /usr/bin is not a command.

@@ -10,15 +10,16 @@ import (
 	"kicode/sessions"
 )
 
-// Items returns all that the user can see of the session, oldest first.
-func (s *Session) Items() ([]*sessions.Item, error) {
+// Items returns the session's items of some kinds, or of all that the user sees, oldest first.
+func (s *Session) Items(kinds ...sessions.Kind) ([]*sessions.Item, error) {
+	unwanted := func(item *sessions.Item) bool { return len(kinds) > 0 && !slices.Contains(kinds, item.Kind) }
 	var pages [][]*sessions.Item
 	for before := int64(0); ; {
 		page, more, err := s.Page(before, 500)
 		if err != nil {
 			return nil, err
 		}
-		if pages = append(pages, page); !more || len(page) == 0 {
+		if pages = append(pages, slices.DeleteFunc(slices.Clone(page), unwanted)); !more || len(page) == 0 {
 			slices.Reverse(pages)
 			return slices.Concat(pages...), nil
 		}

@@ -22,6 +22,10 @@ type Open struct {
 	Latest bool
 	// Dir is the folder of a new session; empty for the workspace.
 	Dir string
+	// Like is a session whose route, mode and variant a new one takes, whatever the command line says.
+	Like *sessions.State
+	// Refreshed hears that the session's settings were read again, or that it has moved. It must not block.
+	Refreshed func(*Session)
 	// OneShot is for a run that ends with its first answer: background results wake nobody.
 	OneShot bool
 	// Unrecorded keeps a new session off the disk.
@@ -49,7 +53,26 @@ func (h *Host) Open(open Open) (*Session, error) {
 	default:
 		log = h.store.Create("")
 	}
-	return h.start(log, open, true)
+	if like := open.Like; like != nil && id == "" {
+		return h.start(log, open, sessions.State{Provider: like.Provider, BaseURL: like.BaseURL, Model: like.Model, Mode: like.Mode, Variant: like.Variant}, false)
+	}
+	return h.start(log, open, log.State(), true)
+}
+
+// Fork opens a new session that holds this one's items before seq (0: all). Files stay as they are.
+func (s *Session) Fork(before int64, open Open) (*Session, error) {
+	log, err := s.log.Fork(before)
+	if err != nil {
+		return nil, err
+	}
+	fork, err := s.host.start(log, open, log.State(), false)
+	if err != nil || before == 0 {
+		return fork, err
+	}
+	if err := fork.Recount(); err != nil {
+		return nil, errors.Join(err, fork.Close())
+	}
+	return fork, nil
 }
 
 // Find returns the ID of the stored session that open means, or "" for a new one.
@@ -69,24 +92,44 @@ func (h *Host) Find(open Open) (string, error) {
 	return "", nil
 }
 
-// start makes a session of a log. With flagged, the command line overrides what the log says.
-func (h *Host) start(log *sessions.Log, open Open, flagged bool) (*Session, error) {
-	state := log.State()
-	wanted := cmp.Or(state.Dir, open.Dir, h.Root())
-	dir, gone := Folder(wanted)
-	if gone != nil && state.Dir == "" {
-		return nil, errors.Join(gone, log.Close())
-	}
+// settle fills in what a session's state leaves open. If its folder is gone, it moves to the workspace.
+func (h *Host) settle(state sessions.State, folder string, flagged bool) (settled sessions.State, gone error) {
+	dir, gone := Folder(cmp.Or(state.Dir, folder, h.Root()))
 	state.Dir = cmp.Or(dir, h.Root())
-	settings := h.folder(state.Dir).settings()
 	if state.Mode == "" {
-		state.Mode, state.Variant = string(gate.Build), settings.Variant
+		state.Mode, state.Variant = string(gate.Build), h.folder(state.Dir).settings().Variant
 	}
 	if flagged {
 		state = h.override(state)
 	}
+	return state, gone
+}
 
-	s := &Session{host: h, log: log, recorded: !open.Unrecorded || log.Path() != "", budget: settings.MaxTokens}
+// Foresee returns the status that a session with a stored state would open with. It opens nothing.
+func (h *Host) Foresee(stored sessions.State) agent.Status {
+	state, _ := h.settle(stored, "", true) // the status shows where it would move to
+	settings := h.folder(state.Dir).settings()
+	routes, unusable := settings.RoutesFrom(state.Provider, state.BaseURL, state.Model)
+	if unusable == nil {
+		state.Provider, state.BaseURL, state.Model = routes[0].Name, routes[0].BaseURL, routes[0].Model
+	}
+	status := agent.Status{State: state, Window: h.model(settings, routes, unusable).Window(),
+		Budget: settings.MaxTokens, Approval: gate.Approval(settings.Approve)}
+	if h.options.Yes {
+		status.Approval = gate.Yes
+	}
+	return status
+}
+
+// start makes a session of a log. With flagged, the command line overrides the stored state.
+func (h *Host) start(log *sessions.Log, open Open, stored sessions.State, flagged bool) (*Session, error) {
+	state, gone := h.settle(stored, open.Dir, flagged)
+	if gone != nil && stored.Dir == "" {
+		return nil, errors.Join(gone, log.Close())
+	}
+	settings := h.folder(state.Dir).settings()
+
+	s := &Session{host: h, log: log, recorded: !open.Unrecorded || log.Path() != "", budget: settings.MaxTokens, refreshed: open.Refreshed}
 	s.Agent = agent.New(agent.Options{Log: log, Emit: open.Emit, Wakes: !open.OneShot, Fatal: s.recordFatal,
 		Approvals: h.options.Approvals, Questions: h.options.Questions}, s.assemble(&state))
 	h.mu.Lock()

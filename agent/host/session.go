@@ -23,6 +23,8 @@ type Session struct {
 	recorded bool
 	own      atomic.Pointer[servers] // in place of the folder's, when the front end brought some
 	closing  sync.Once
+	// refreshed is Open.Refreshed.
+	refreshed func(*Session)
 
 	// mu is held while the setup is rebuilt.
 	mu        sync.Mutex
@@ -90,6 +92,15 @@ func (s *Session) Queue(prompt agent.Prompt) error {
 	return s.Agent.Queue(prompt)
 }
 
+// CompactThen summarises the conversation in a turn of its own, and then sends a prompt unless that is empty.
+func (s *Session) CompactThen(prompt agent.Prompt) error {
+	if _, err := s.Routes(); err != nil {
+		return err
+	}
+	s.Compact(prompt)
+	return nil
+}
+
 // SetMode takes effect from the next call on.
 func (s *Session) SetMode(mode gate.Mode) error {
 	s.mu.Lock()
@@ -145,7 +156,7 @@ func (s *Session) ChangeDir(path string) error {
 	return s.Exclusively(func() error {
 		// Subagents would keep the old folder's gate.
 		s.Dismiss()
-		defer s.MCP()
+		defer s.announce()
 		return s.reassemble(func(state *sessions.State) { state.Dir = dir })
 	})
 }
@@ -155,7 +166,14 @@ func (s *Session) refresh() {
 	if err := s.reassemble(func(*sessions.State) {}); err != nil {
 		s.Notify(err.Error(), true)
 	}
-	s.MCP()
+	s.announce()
+}
+
+// announce starts the servers that the settings now name, and tells the front end of the change.
+func (s *Session) announce() {
+	if s.MCP(); s.refreshed != nil {
+		s.refreshed(s)
+	}
 }
 
 func (s *Session) reassemble(change func(*sessions.State)) error {
@@ -171,15 +189,6 @@ func (s *Session) reassemble(change func(*sessions.State)) error {
 	return s.Update(func(state *sessions.State) {
 		state.Provider, state.BaseURL, state.Model, state.Dir = next.Provider, next.BaseURL, next.Model, next.Dir
 	})
-}
-
-// Fork opens a new session that holds this one's items before seq (0: all). Files stay as they are.
-func (s *Session) Fork(before int64, emit func(agent.Event)) (*Session, error) {
-	log, err := s.log.Fork(before)
-	if err != nil {
-		return nil, err
-	}
-	return s.host.start(log, Open{Emit: emit}, false)
 }
 
 // Rules are the permission rules in force, by where they come from.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"kicode/agent/host"
 	"kicode/tui/editor"
 )
 
@@ -20,7 +21,11 @@ type Command struct {
 	WhileBusy bool
 	// Secret commands have their argument hidden as it is typed, and never reach the history.
 	Secret bool
-	Run    func(s *State, args string)
+	// Unrecorded commands never reach the history either.
+	Unrecorded bool
+	Run        func(s *State, args string)
+
+	own bool // the user's, which the session turns into a prompt
 }
 
 // commandTable is every command, by name. A feature adds its group here.
@@ -56,29 +61,30 @@ func (c Command) Usage() string { return strings.TrimSpace("/" + c.Name + " " + 
 
 func (c Command) needsArgs() bool { return strings.HasPrefix(c.Args, "<") }
 
-// slashWord splits a line that starts with a slash into the word after it and the rest.
+// slashWord returns the word after the slash that a line starts with, however little of it is typed, and the rest.
 func slashWord(line string) (word, rest string, ok bool) {
-	if word, ok = strings.CutPrefix(line, "/"); !ok {
+	if !strings.HasPrefix(line, "/") {
 		return "", "", false
 	}
-	if end := strings.IndexFunc(word, unicode.IsSpace); end >= 0 {
-		return word[:end], word[end:], true
-	}
-	return word, "", true
+	word, _, _ = host.SplitCommand(line)
+	return word, line[len("/"+word):], true
 }
 
-// dispatch deals with a draft that is meant as a command, and reports whether it was one.
+// dispatch deals with a draft that is meant as a command, and reports whether it did.
+// One of the user's own is left to be sent as any prompt is.
 func (s *State) dispatch(draft editor.Draft) bool {
-	if !strings.HasPrefix(draft.Shown(), "/") {
+	word, args, ok := host.SplitCommand(draft.Expanded())
+	if !ok || !strings.HasPrefix(draft.Shown(), "/") {
 		return false
 	}
-	word, rest, _ := slashWord(draft.Expanded())
-	command, ok := s.command(word)
-	if !ok {
+	switch command, known := s.command(word); {
+	case !known:
 		return s.unknownCommand(word)
-	}
-	if args := strings.TrimSpace(rest); s.mayRun(command, args) {
-		s.takeDraft(!command.Secret)
+	case !s.mayRun(command, args):
+	case command.own:
+		return false
+	default:
+		s.takeDraft(!command.Secret && !command.Unrecorded)
 		command.Run(s, args)
 	}
 	return true
@@ -98,16 +104,6 @@ func (s *State) mayRun(command Command, args string) bool {
 }
 
 func (c Command) busyReason() string { return "/" + c.Name + " must wait for the turn to end" }
-
-// unknownCommand answers a slash word that names no command, and reports
-// whether it did. What looks like a path is left to be sent as a prompt.
-func (s *State) unknownCommand(word string) bool {
-	if word == "" || strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) && r != '-' }) {
-		return false
-	}
-	s.Refuse("no command /" + word + "; a space before it sends it as text")
-	return true
-}
 
 // Shown returns the draft as it may be drawn: with a secret argument hidden.
 func (s *State) Shown() *editor.Editor {

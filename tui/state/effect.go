@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"kicode/agent/host"
+	"kicode/sessions"
 	"kicode/tui/markdown"
 	"kicode/tui/terminal"
 )
@@ -39,6 +40,8 @@ type Env struct {
 	Session *host.Session
 	// Post hands back a result before the Work has ended.
 	Post func(Then)
+	// Stream is Post for a tab's streaming text, which is painted at a steady pace.
+	Stream func(Then)
 }
 
 // Call runs brief Work on a tab's session, after the calls before it.
@@ -67,7 +70,15 @@ type Open struct {
 	Tab    int
 	ID     string
 	Latest bool
+	// A new session may work in Dir, take the settings of Like, or copy Fork's items before one (0: all).
+	Dir    string
+	Like   *sessions.State
+	Fork   *host.Session
+	Before int64
 }
+
+// Stored reports whether the session may come with items.
+func (o Open) Stored() bool { return o.ID != "" || o.Latest || o.Fork != nil }
 
 // Close ends a tab's session. A stored one, named by Hide, stays off the bar in later runs.
 type Close struct {
@@ -79,6 +90,15 @@ type Close struct {
 type LoadPage struct {
 	Tab    int
 	Before int64
+}
+
+// ReadPage answers LoadPage from a live session, or the log of one that is only looked at.
+func ReadPage(from interface {
+	Page(before int64, n int) (items []*sessions.Item, more bool, err error)
+}, load LoadPage) Paged {
+	const pageItems = 100
+	items, more, err := from.Page(load.Before, pageItems)
+	return Paged{Tab: load.Tab, Before: load.Before, Items: items, More: more, Err: err}
 }
 
 // Highlight colours a piece of code.

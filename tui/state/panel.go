@@ -30,6 +30,8 @@ type Pager struct {
 	Body    layout.Body
 	Top     int // the first row in view
 	OnClose func(*State)
+	// Keys are extra keys, by name.
+	Keys map[string]func(*State)
 }
 
 func (p *Pager) field() *editor.Editor { return nil }
@@ -37,6 +39,10 @@ func (p *Pager) field() *editor.Editor { return nil }
 func (p *Pager) closed(s *State) { Then(p.OnClose).apply(s) }
 
 func (p *Pager) key(s *State, key input.Key) bool {
+	if run := p.Keys[key.Name]; run != nil {
+		run(s)
+		return true
+	}
 	switch key.Name {
 	case "esc", "enter", "q":
 		s.ClosePanel()

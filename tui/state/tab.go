@@ -46,6 +46,9 @@ type Tab struct {
 	paging bool
 	// seekingStart keeps the view at the top while the pages before it arrive.
 	seekingStart bool
+	seeking      int64  // the item to jump to, once its page has been read
+	returned     string // the draft as an undo left it
+	own          OwnCommands
 	thought      *layout.Entry // streaming, like answer
 	answer       *layout.Entry
 	calls        map[string]*layout.Entry // running
@@ -116,16 +119,28 @@ func (s *State) makeTab(id string) *Tab {
 }
 
 // addTab puts a tab at the front of the bar and in view, without opening its session.
-func (s *State) addTab(id string) *Tab {
-	s.Tabs, s.Active = slices.Insert(s.Tabs, 0, s.makeTab(id)), 0
-	return s.Tab()
+func (s *State) addTab(id string) *Tab { return s.front(s.makeTab(id)) }
+
+func (s *State) front(tab *Tab) *Tab {
+	s.Tabs, s.Active = slices.Insert(s.Tabs, 0, tab), 0
+	return tab
 }
 
-func (s *State) open(tab *Tab, latest bool) {
-	if tab.stage = starting; latest || tab.ID != "" {
+// tabLike makes a tab for a new session that has another's settings.
+func (s *State) tabLike(other *Tab) *Tab {
+	tab, like := s.makeTab(""), other.Status
+	tab.Status.State = sessions.State{Provider: like.Provider, BaseURL: like.BaseURL, Model: like.Model, Variant: like.Variant, Dir: like.Dir, Mode: like.Mode}
+	return tab
+}
+
+func (s *State) open(tab *Tab, latest bool) { s.start(tab, Open{ID: tab.ID, Latest: latest}) }
+
+func (s *State) start(tab *Tab, open Open) {
+	if open.Tab, tab.stage = tab.Key, starting; open.Stored() {
 		tab.stage = resuming
 	}
-	s.Do(Open{Tab: tab.Key, ID: tab.ID, Latest: latest})
+	s.Do(open)
+	s.offerCommands()
 }
 
 // OpenTab goes to a stored session's tab, adding one if need be. With no id it starts a new session.
@@ -144,6 +159,7 @@ func (s *State) Show(tab *Tab) {
 		if s.Active = i; tab.stage == dormant {
 			s.open(tab, false)
 		}
+		s.offerCommands()
 	}
 }
 
@@ -151,12 +167,15 @@ func (s *State) cycleTabs(by int) { s.Show(s.Tabs[(s.Active+by+len(s.Tabs))%len(
 
 // CloseTab takes a tab off the bar and stops its turn. Its session stays on disk.
 func (s *State) CloseTab(tab *Tab) {
-	effect := Close{Tab: tab.Key}
-	if tab.Begun || tab.stage == dormant {
-		effect.Hide = tab.ID
-	}
-	s.Do(effect)
+	s.Do(tab.closing())
 	s.removeTab(tab)
+}
+
+func (t *Tab) closing() Close {
+	if t.Begun || t.stage == dormant {
+		return Close{Tab: t.Key, Hide: t.ID}
+	}
+	return Close{Tab: t.Key}
 }
 
 func (s *State) removeTab(tab *Tab) {
@@ -219,15 +238,18 @@ func (s *State) failedToOpen(tab *Tab, err error) {
 
 // Paged brings stored items that go before all those in the transcript.
 type Paged struct {
-	Tab   int
-	Items []*sessions.Item
-	More  bool
-	Err   error
+	Tab int
+	// Before is the LoadPage's.
+	Before int64
+	Items  []*sessions.Item
+	More   bool
+	Err    error
 }
 
 func (p Paged) apply(s *State) {
 	tab := s.TabByKey(p.Tab)
-	if tab == nil {
+	// A page may have been asked for before an undo read the transcript afresh.
+	if tab == nil || p.Before != 0 && p.Before != tab.before {
 		return
 	}
 	if tab.paging, tab.before = false, 0; p.More && len(p.Items) > 0 {
@@ -245,10 +267,19 @@ func (p Paged) apply(s *State) {
 		tab.Transcript.Held, tab.Transcript.Top, tab.seekingStart = true, layout.Position{}, tab.before != 0
 	}
 	tab.Begun, tab.title = tab.Begun || len(p.Items) > 0, cmp.Or(tab.title, page.title)
+	if tab.seeking != 0 {
+		s.seek(tab)
+	}
 }
 
 func (s *State) loadOlder(tab *Tab) {
-	if tab.before != 0 && !tab.paging && s.Drawn.Window.Top.Entry < pageMargin {
+	if s.Drawn.Window.Top.Entry < pageMargin {
+		s.loadPage(tab)
+	}
+}
+
+func (s *State) loadPage(tab *Tab) {
+	if tab.before != 0 && !tab.paging {
 		tab.paging = true
 		s.Do(LoadPage{tab.Key, tab.before})
 	}

@@ -1,6 +1,10 @@
 package state
 
 import (
+	"cmp"
+	"context"
+	"time"
+
 	"kicode/agent"
 	"kicode/agent/config"
 	"kicode/agent/gate"
@@ -12,6 +16,10 @@ type Send struct {
 	Prompt agent.Prompt
 	// Queued waits for the turn to end, rather than steer it.
 	Queued bool
+	// Compacts first. The prompt may then be empty.
+	Compacts bool
+	// Compose, if set, makes the prompt.
+	Compose func(Env) (agent.Prompt, error)
 	// Draft names the files to add. It goes back to the editor if the message is not taken; without one, the Prompt's text does.
 	Draft editor.Draft
 
@@ -23,8 +31,10 @@ func (send Send) Do(env Env) Then {
 	deliver := env.Session.Send
 	if send.Queued {
 		deliver = env.Session.Queue
+	} else if send.Compacts {
+		deliver = env.Session.CompactThen
 	}
-	prompt, err := withFiles(env, send.Prompt, send.Draft)
+	prompt, err := send.prompt(env)
 	if err == nil {
 		err = deliver(prompt)
 	}
@@ -32,6 +42,24 @@ func (send Send) Do(env Env) Then {
 		return func(s *State) { send.failed(s, err) }
 	}
 	return nil
+}
+
+// prompt returns what the model gets: for one of the user's own commands, what that stands for.
+func (send Send) prompt(env Env) (agent.Prompt, error) {
+	// The tab's later calls wait for git, or for a server's prompt.
+	const patience = 30 * time.Second
+	var cancel context.CancelFunc
+	env.Context, cancel = context.WithTimeout(env.Context, patience)
+	defer cancel()
+	if send.Compose != nil {
+		return send.Compose(env)
+	}
+	prompt, _, err := env.Session.Expand(env.Context, send.Prompt.Text)
+	if err != nil {
+		return prompt, err
+	}
+	prompt.Shown, prompt.Media = cmp.Or(send.Prompt.Shown, prompt.Shown), send.Prompt.Media
+	return withFiles(env, prompt, send.Draft)
 }
 
 // Stop is Work that ends the running turn. Messages that waited behind it go back to the editor.

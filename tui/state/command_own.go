@@ -1,0 +1,134 @@
+package state
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"kicode/agent"
+	"kicode/agent/host"
+)
+
+// OwnCommands brings the commands of the user's own that a tab's folder has.
+type OwnCommands struct {
+	Tab      int
+	Dir      string
+	Commands []host.Command
+	Warnings []string
+}
+
+// ReadCommands reads a session's own commands from the disk.
+func ReadCommands(session *host.Session, tab int) OwnCommands {
+	own := OwnCommands{Tab: tab, Dir: session.Status().Dir}
+	own.Commands, own.Warnings = session.Commands()
+	return own
+}
+
+func (own OwnCommands) apply(s *State) {
+	tab := s.TabByKey(own.Tab)
+	if tab == nil || tab.Status.Dir != own.Dir {
+		return
+	}
+	for _, warning := range own.Warnings {
+		if !slices.Contains(tab.own.Warnings, warning) {
+			tab.Warn(warning)
+		}
+	}
+	was := len(s.commands)
+	tab.own = own
+	if s.offerCommands(); len(s.commands) != was && s.Panel == nil && s.Card() == nil {
+		s.Suggest()
+	}
+}
+
+// offerCommands makes the table hold the own commands of the tab in view, after the built-in ones, which win.
+func (s *State) offerCommands() {
+	s.commands = slices.DeleteFunc(s.commands, func(c Command) bool { return c.own })
+	builtIn := State{commands: s.commands}
+	for _, own := range s.Tab().own.Commands {
+		if _, taken := builtIn.command(own.Name); !taken {
+			name := strings.ToLower(own.Name)
+			s.commands = append(s.commands, Command{Name: name, Args: own.Hint, Help: headline(own.Description), WhileBusy: true, own: true,
+				Run: func(s *State, _ string) { s.Send(Send{Prompt: agent.Prompt{Text: "/" + name}}) }})
+		}
+	}
+}
+
+// unknownCommand answers a slash word that names no command, and reports
+// whether it did. What looks like a file's name is left to be sent as a prompt.
+func (s *State) unknownCommand(word string) bool {
+	name := strings.ToLower(word)
+	instead := elsewhere(name)
+	if near := s.nearest(name); instead == "" && near != "" {
+		instead = "did you mean /" + near + "?"
+	}
+	if instead == "" && strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) && !strings.ContainsRune("-_:", r) }) {
+		return false
+	}
+	s.Refuse("no command /" + word + "; " + cmp.Or(instead, "a space before it sends it as text"))
+
+	// Its file may have been written since the folder was last looked at.
+	key, line := s.Tab().Key, s.Tab().Draft.Text()
+	s.Do(Call{key, WorkFunc(func(env Env) Then {
+		own := ReadCommands(env.Session, key)
+		return inTab(key, func(s *State, tab *Tab) {
+			own.apply(s)
+			if _, known := s.command(name); known && tab == s.Tab() && tab.Draft.Text() == line {
+				s.Flash = Flash{}
+				s.submit()
+			}
+		})
+	})})
+	return true
+}
+
+// elsewhere says what to do instead of a command that other tools have.
+func elsewhere(name string) string {
+	switch name {
+	case "plugin", "plugins", "extensions":
+		return "kicode has no plugins, but takes MCP servers (/mcps), skills and hooks"
+	case "share", "unshare":
+		return "nothing is uploaded, but /export writes a file"
+	case "login", "logout", "auth":
+		return "there is no account: use /connect or /key"
+	case "update", "upgrade":
+		return "install the new version as you did this one"
+	case "attach", "upload", "add":
+		return "type @ and a name, or drop the file here"
+	case "rewind", "checkpoint", "restore":
+		return "use /undo or /timeline"
+	case "memory":
+		return "standing notes go in AGENTS.md, which /init starts"
+	case "skills", "commands":
+		return "yours are at the end of /help"
+	case "cost", "usage":
+		return "use /stats"
+	case "config":
+		return "use /settings"
+	}
+	return ""
+}
+
+// nearest returns a command whose name is one slip away from a word, or "".
+func (s *State) nearest(word string) string {
+	for _, command := range s.commands {
+		for _, name := range append([]string{command.Name}, command.Aliases...) {
+			if len(name) > 2 && oneSlip([]rune(word), []rune(name)) {
+				return name
+			}
+		}
+	}
+	return ""
+}
+
+// oneSlip reports whether two words differ by one letter added, dropped or changed, or two swapped.
+func oneSlip(a, b []rune) bool {
+	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	for len(a) > 0 && len(b) > 0 && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	return len(a) <= 1 && len(b) <= 1 || len(a) == 2 && len(b) == 2 && a[0] == b[1] && a[1] == b[0]
+}
