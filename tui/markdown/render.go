@@ -14,7 +14,7 @@ import (
 )
 
 var gfmParser = sync.OnceValue(func() parser.Parser {
-	return parser.New(parser.WithExtensions(extension.GFMParser))
+	return parser.New(parser.WithExtensions(extension.NewGFMParser()))
 })
 
 // minRoom is the least width at which nesting still indents.

@@ -7,9 +7,9 @@ import (
 const (
 	// maxProse bounds what one token can cause to be parsed again.
 	maxProse = 32 << 10
-	// A listing is highlighted whole, so a long one is split: at a blank line
-	// if possible, since a lexer starts afresh in each part.
-	longListing, maxListing = 100, 400
+	// A listing is highlighted whole, so a long one is split: between two
+	// top-level declarations if possible, since a lexer starts afresh in each part.
+	longListing, maxListing = 40, 160
 )
 
 // splitter sorts lines into blocks. Only the last block ever changes.
@@ -46,7 +46,7 @@ func (s *splitter) take(source string, from, to int, whole bool) {
 			return
 		}
 		s.fence.code.Text = source[s.fence.start : from+len(line)]
-		if n := len(last.listing.lines); n >= maxListing || n >= longListing && words == "" {
+		if n := len(last.listing.lines); n >= maxListing || n >= longListing && last.listing.cells[n-1] == 0 && indent <= s.fence.indent {
 			last = s.open(&block{indent: last.indent, listing: &listing{code: s.fence.code}})
 		}
 		last.listing.add(line[min(indent, s.fence.indent):])

@@ -129,7 +129,7 @@ func (s *State) interrupt() {
 
 // quit leaves, but asks for the key again if that would stop work which is out of sight.
 func (s *State) quit() {
-	parked := slices.ContainsFunc(s.Tabs, func(t *Tab) bool { return t.Busy() && !t.Turn.Stopping })
+	parked := slices.ContainsFunc(s.Tabs, func(t *Tab) bool { return t.Busy() && !t.Turn.Stopping || t.Team.Active() })
 	if parked && !s.warned {
 		s.warned = true
 		s.Refuse("a session is still working; press again to quit")

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	resizeGap = 20 * time.Millisecond // resizes closer than this are reported as one
+	resizeGap = 20 * time.Millisecond // the least time between two reports of the size
 	// signalLag is how long a signal sent during a loan may take to reach us.
 	signalLag = 100 * time.Millisecond
 )
@@ -29,18 +29,19 @@ func (t *Terminal) signalResize() {
 
 func (t *Terminal) watchSignals() {
 	var resized <-chan time.Time
+	var reported time.Time
 	for {
 		select {
 		case <-t.closed:
 			return
 		case <-resized:
-			resized = nil
+			resized, reported = nil, time.Now()
 			t.postSize()
 		case s := <-t.signals:
 			switch {
 			case s == windowChanged:
 				if resized == nil {
-					resized = time.After(resizeGap)
+					resized = time.After(resizeGap - time.Since(reported))
 				}
 			case t.controlJob(s), t.meantForBorrower(s):
 			default:
