@@ -16,6 +16,7 @@ const maxIncludes = 5
 type gitConfig struct {
 	excludesFile string
 	ignoreCase   bool
+	hashSize     int
 }
 
 func readGitConfig(gitDir string) gitConfig {
@@ -25,7 +26,7 @@ func readGitConfig(gitDir string) gitConfig {
 	if file := os.Getenv("GIT_CONFIG_GLOBAL"); file != "" {
 		global = []string{file}
 	}
-	config := gitConfig{excludesFile: filepath.Join(xdg, "ignore")}
+	config := gitConfig{excludesFile: filepath.Join(xdg, "ignore"), hashSize: 20}
 	for _, file := range slices.Concat([]string{"/etc/gitconfig"}, global, []string{filepath.Join(gitDir, "config")}) {
 		config.read(file, maxIncludes)
 	}
@@ -45,6 +46,10 @@ func (c *gitConfig) read(file string, includes int) {
 			c.excludesFile = value
 		case "core.ignorecase":
 			c.ignoreCase = slices.Contains([]string{"", "true", "yes", "on", "1"}, strings.ToLower(value))
+		case "extensions.objectformat":
+			if value == "sha256" {
+				c.hashSize = 32
+			}
 		case "include.path":
 			if includes > 0 {
 				c.read(relativeTo(filepath.Dir(file), value), includes-1)
@@ -63,13 +68,13 @@ func configValue(text string) string {
 	return text
 }
 
-// commonDir finds the folder with a repository's config, which a worktree or submodule only points to.
-func commonDir(top string) string {
+// gitDirs finds the folders with a repository's index and its config, which a worktree or submodule only points to.
+func gitDirs(top string) (own, common string) {
 	dir := filepath.Join(top, ".git")
 	if target, ok := strings.CutPrefix(readText(dir), "gitdir:"); ok {
 		dir = relativeTo(top, strings.TrimSpace(target))
 	}
-	return relativeTo(dir, strings.TrimSpace(readText(filepath.Join(dir, "commondir"))))
+	return dir, relativeTo(dir, strings.TrimSpace(readText(filepath.Join(dir, "commondir"))))
 }
 
 func relativeTo(dir, path string) string {

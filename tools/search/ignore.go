@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/git-pkgs/gitignore"
 
@@ -24,6 +25,9 @@ type rules struct {
 	ignoreCase bool
 	files      []ruleFile // weakest first
 	matcher    *gitignore.Matcher
+	// ignored marks a folder that is entered only for the tracked files in it.
+	ignored bool
+	tracked func() index // nil outside a repository
 }
 
 type ruleFile struct {
@@ -68,10 +72,11 @@ func rulesAbove(root, project string) *rules {
 
 // repositoryRules are those that a repository has before any .gitignore.
 func repositoryRules(top string) *rules {
-	gitDir := commonDir(top)
-	config := readGitConfig(gitDir)
+	own, common := gitDirs(top)
+	config := readGitConfig(common)
 	found := &rules{ignoreCase: config.ignoreCase}
-	return found.with(relativeTo(top, config.excludesFile), "").with(filepath.Join(gitDir, "info", "exclude"), "")
+	found.tracked = sync.OnceValue(func() index { return readIndex(filepath.Join(own, "index"), config.hashSize) })
+	return found.with(relativeTo(top, config.excludesFile), "").with(filepath.Join(common, "info", "exclude"), "")
 }
 
 // with adds an ignore file for dir, which is relative to the top of the repository.
@@ -115,6 +120,17 @@ func (f *ruleFile) mayIgnore(name string) bool {
 	_, named := slices.BinarySearch(f.names, name)
 	return named || slices.ContainsFunc(f.suffixes, func(suffix string) bool { return strings.HasSuffix(name, suffix) }) ||
 		f.others.MatchPath(name, false)
+}
+
+// admit returns the rules for what lies under an entry, or nil if git would not show it.
+func (r *rules) admit(entry Entry) *rules {
+	switch {
+	case !r.ignored && !r.ignores(entry):
+		return r
+	case r.tracked == nil || !r.tracked().holds(r.fromTop(entry.Path)):
+		return nil
+	}
+	return &rules{lead: r.lead, skip: r.skip, tracked: r.tracked, ignored: true}
 }
 
 func (r *rules) ignores(entry Entry) bool {

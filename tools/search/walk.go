@@ -167,12 +167,16 @@ func (w *walker) visitAll(entries []Entry) (folders []task) {
 		if w.ctx.Err() != nil {
 			break
 		}
-		if entry.name == ".git" || entry.name == "node_modules" && !w.opts.NodeModules || parent.rules.ignores(entry) {
+		if entry.name == ".git" || entry.name == "node_modules" && !w.opts.NodeModules {
+			continue
+		}
+		below := parent.rules.admit(entry)
+		if below == nil {
 			continue
 		}
 		switch err := w.visit(entry); {
 		case err == nil && entry.Type.IsDir():
-			folders = append(folders, task{prefix: entry.Path + "/", rules: parent.rules})
+			folders = append(folders, task{prefix: entry.Path + "/", rules: below})
 		case err != nil && !errors.Is(err, fs.SkipDir):
 			w.stop(err)
 		}
