@@ -2,7 +2,6 @@ package mcp
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"kicode/tools/process"
@@ -48,7 +48,7 @@ func (s *server) spawn() (*child, error) {
 	if len(s.Command) == 0 {
 		return nil, errors.New(`it has no "command"`)
 	}
-	environment, err := s.expanded.Expand(s.Environment)
+	environment, err := s.expand(s.Environment)
 	if err != nil {
 		return nil, err
 	}
@@ -148,7 +148,7 @@ func (s *sieve) Write(data []byte) (int, error) {
 		}
 		line := s.line
 		s.line = nil
-		if message := bytes.Trim(line, "\ufeff \t\r\n"); bytes.Contains(message, []byte(`"jsonrpc"`)) && json.Valid(message) {
+		if message := bytes.Trim(line, "\ufeff \t\r\n"); isMessage(message) {
 			s.skipped = 0
 			if _, err := s.messages.Write(append(message, '\n')); err != nil {
 				return 0, err
@@ -161,6 +161,15 @@ func (s *sieve) Write(data []byte) (int, error) {
 		}
 	}
 	return len(data), nil
+}
+
+// isMessage is false for a log line, even one in JSON that quotes a message.
+func isMessage(line []byte) bool {
+	if !bytes.Contains(line, []byte(`"jsonrpc"`)) {
+		return false
+	}
+	_, err := jsonrpc.DecodeMessage(line)
+	return err == nil
 }
 
 func (s *sieve) flooded(limit int, how string) error {

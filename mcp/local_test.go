@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"kicode/providers/secrets"
@@ -47,8 +48,10 @@ func TestAServerGetsItsOwnVariablesAndNoKey(t *testing.T) {
 	keys, server := &secrets.Keys{}, local("plain")
 	keys.Add("PROVIDER_KEY", "sk-0123456789abcdef")
 	server.Environment["GREETING"] = "hello-{env:WHO}-{env:WHO}"
+	server.Environment["ASKED_FOR"] = "Bearer {env:PROVIDER_KEY}"
 	r := start(t, map[string]Server{"s": server}, Options{Keys: keys})
-	if env := r.ok("s_env", "{}"); strings.Contains(env, "sk-0123") || !strings.Contains(env, "GREETING=hello-wren-wren") {
+	r.holds(strings.Join(r.notes, "\n"), "not given ASKED_FOR")
+	if env := r.ok("s_env", "{}"); strings.Contains(env, "ASKED_FOR") || strings.Contains(env, "PROVIDER_KEY") || !strings.Contains(env, "GREETING=hello-wren-wren") {
 		t.Error("wrong environment")
 	}
 }
@@ -108,4 +111,17 @@ func TestAStoppedServerKeepsItsToolsAndCanBeReconnected(t *testing.T) {
 	if err := r.Reconnect(t.Context(), "s"); err != nil || r.Status()[0].State != Connected || r.Reconnect(t.Context(), "other") == nil {
 		t.Error(err, r.Status())
 	}
+}
+
+func TestALongWaitForAServerIsExplained(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		notes := make(chan string, 2)
+		pool := &Pool{life: t.Context(), opts: Options{Notify: func(text string, _ bool) { notes <- text }}}
+		pool.servers = []*server{newServer(pool, "slow", Server{}), newServer(pool, "slower", Server{})}
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		if pool.Wait(ctx); len(notes) != 1 || <-notes != "Waiting for MCP server slow to start" {
+			t.Error("want one note, about the first server")
+		}
+	})
 }

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"kicode/providers/secrets"
 )
@@ -78,14 +79,19 @@ func Start(servers map[string]Server, opts Options) *Pool {
 	return p
 }
 
+// slowStart is how long a wait for a server lasts before the user is told of it.
+const slowStart = 2 * time.Second
+
 // Wait returns once every server has connected or failed, or when ctx ends.
 func (p *Pool) Wait(ctx context.Context) {
 	for _, s := range p.servers {
 		if s.enabled() {
+			notice := time.AfterFunc(slowStart, func() { p.notify(false, "Waiting for MCP server %s to start", s.name) })
 			select {
 			case <-s.started:
 			case <-ctx.Done():
 			}
+			notice.Stop()
 		}
 	}
 }

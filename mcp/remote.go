@@ -13,7 +13,7 @@ func (s *server) dial() (sdk.Transport, error) {
 	if address, err := url.Parse(s.URL); err != nil || address.Scheme != "http" && address.Scheme != "https" {
 		return nil, errors.New(`its "url" must start with http:// or https://`)
 	}
-	values, err := s.expanded.Expand(s.Headers)
+	values, err := s.expand(s.Headers)
 	if err != nil {
 		return nil, err
 	}

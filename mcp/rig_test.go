@@ -71,6 +71,7 @@ func standIn(temper string) {
 		case "tools/call chatter":
 			flood(os.Stderr, "noise\n", 8<<20)
 			flood(os.Stdout, `{"jsonrpc":"2.0","method":"notifications/tools/list_changed"}`+"\n", 1<<16)
+			fmt.Println(`{"level":"info","request":{"jsonrpc":"2.0","id":1}}`)
 			say("done")
 		default:
 			switch temper {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -151,6 +153,18 @@ func (s *server) close() {
 	if conn := s.snapshot().conn; conn != nil {
 		conn.close()
 	}
+}
+
+// expand fills in {env:NAME}, and leaves out each value that would hand the server a provider's key.
+func (s *server) expand(declared map[string]string) (map[string]string, error) {
+	values, err := s.expanded.Expand(declared)
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		if s.pool.opts.Keys.Redact(values[name]) != values[name] {
+			delete(values, name)
+			s.pool.notify(true, "MCP server %s is not given %s, which holds a provider's key; give the server a key of its own", s.name, name)
+		}
+	}
+	return values, err
 }
 
 // explain turns an error into one bounded line with no secret in it.
