@@ -17,7 +17,7 @@ import (
 )
 
 // Preview writes the frame that the UI would show after some keys. It only
-// reads: no session is opened, no Work is run, and no time passes.
+// reads: no session is opened, no Work is run but the listing of sessions, and no time passes.
 func Preview(h *host.Host, opts Options, w io.Writer) error {
 	keys, err := input.Script(opts.Keys)
 	if err != nil {
@@ -86,6 +86,10 @@ func (p *preview) carryOut(effects []state.Effect) {
 			p.open(effect)
 		case state.LoadPage:
 			p.update(state.ReadPage(p.logs[effect.Tab], effect))
+		case state.Task:
+			if list, ok := effect.Work.(state.ListSessions); ok {
+				p.update(list.Do(state.Env{Host: p.host}))
+			}
 		case state.Highlight:
 			effect.Doc.Apply(effect.Job.Run())
 		case state.FindBranch:

@@ -60,10 +60,11 @@ func describe(item *sessions.Item) (who, block string) {
 	words := cmp.Or(item.Shown, message.Text)
 	switch item.Kind {
 	case sessions.Prompt, sessions.Steer:
+		parts := []string{words}
 		for _, media := range message.Media {
-			words += fmt.Sprintf("\n\n*Attached: %s (%s)*", cmp.Or(media.Name, "a file"), media.Type)
+			parts = append(parts, fmt.Sprintf("*Attached: %s (%s)*", cmp.Or(media.Name, "a file"), media.Type))
 		}
-		return user, words
+		return user, strings.Join(parts, "\n\n")
 	case sessions.Reply:
 		return assistant, message.Text
 	case sessions.Result, sessions.Report:

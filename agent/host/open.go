@@ -22,7 +22,7 @@ type Open struct {
 	Latest bool
 	// Dir is the folder of a new session; empty for the workspace.
 	Dir string
-	// Like is a session whose route, mode and variant a new one takes, whatever the command line says.
+	// Like is the state that a new session starts with, whatever the command line says.
 	Like *sessions.State
 	// Refreshed hears that the session's settings were read again, or that it has moved. It must not block.
 	Refreshed func(*Session)
@@ -54,7 +54,7 @@ func (h *Host) Open(open Open) (*Session, error) {
 		log = h.store.Create("")
 	}
 	if like := open.Like; like != nil && id == "" {
-		return h.start(log, open, sessions.State{Provider: like.Provider, BaseURL: like.BaseURL, Model: like.Model, Mode: like.Mode, Variant: like.Variant}, false)
+		return h.start(log, open, *like, false)
 	}
 	return h.start(log, open, log.State(), true)
 }

@@ -121,7 +121,7 @@ func clearTab(s *State, _ string) {
 	tab.Draft, s.Tabs[s.Active] = old.Draft, tab
 	s.Do(old.closing())
 	like := tab.Status.State
-	s.start(tab, Open{Dir: like.Dir, Like: &like})
+	s.start(tab, Open{Like: &like})
 	if old.Begun {
 		s.Say("cleared; /continue or /sessions goes back")
 	}
@@ -174,6 +174,7 @@ func initProject(s *State, _ string) {
 func (s *State) age(at time.Time) string {
 	const day = 24 * time.Hour
 	switch since := s.Now.Sub(at); {
+	case s.Now.IsZero(): // a preview has no clock
 	case since < time.Minute:
 		return "just now"
 	case since < time.Hour:

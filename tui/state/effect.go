@@ -70,7 +70,7 @@ type Open struct {
 	Tab    int
 	ID     string
 	Latest bool
-	// A new session may work in Dir, take the settings of Like, or copy Fork's items before one (0: all).
+	// A new session may work in Dir, start with the state Like, or copy Fork's items before one (0: all).
 	Dir    string
 	Like   *sessions.State
 	Fork   *host.Session

@@ -72,10 +72,10 @@ func TestChangingFolderBringsItsInstructionsAndCommands(t *testing.T) {
 	p.Write(filepath.Join(other, ".kicode/commands/there.md"), "Only over there")
 	ui := working(t, p).Enter("/cd nowhere").See("nowhere", "can be opened").Enter(`/project "../my other"`).See("working in")
 	equal(t, ui.Tab().Status.Dir, other)
-	ui.Keys("/ther").See("Only over there").Enter("")
+	ui.Keys("/there").See("Only over there").Enter("")
 	mentions(t, lastAsked(p), "otters", "Only over there")
 	equal(t, ui.Enter("/new").Tab().Status.Dir, p.Dir)
-	ui.Keys("/ther").Miss("Only over there")
+	ui.Keys("/there").Miss("Only over there")
 }
 
 func TestClearKeepsTheSettingsAndLeavesTheSessionAsItWas(t *testing.T) {
@@ -91,6 +91,14 @@ func TestClearKeepsTheSettingsAndLeavesTheSessionAsItWas(t *testing.T) {
 	equal(t, p.Read(logs[0]), before)
 	equal(t, ui.Enter("/continue").See("first answer").Tab().ID, old)
 	mentions(t, p.Read(filepath.Join(p.Home, "closed-tabs.json")), "!"+old)
+}
+
+func TestClearInAFolderThatIsGoneMovesToTheWorkspace(t *testing.T) {
+	p := hosttest.New(t)
+	p.Write("sub/file", "")
+	ui := working(t, p).Enter("/cd sub")
+	equal(t, os.RemoveAll(filepath.Join(p.Dir, "sub")), nil)
+	equal(t, ui.Enter("/clear").Tab().Status.Dir, p.Dir)
 }
 
 func TestCompactThenAsks(t *testing.T) {

@@ -82,7 +82,7 @@ func TestTheTimelineReachesBeyondThePagesInView(t *testing.T) {
 	equal(t, len(ui.Tabs), 3)
 }
 
-func gitIn(t *testing.T, dir, line string) string {
+func gitIn(t *testing.T, dir, line string) {
 	t.Helper()
 	cmd := exec.Command("git", append([]string{"-c", "user.name=n", "-c", "user.email=n@example.com"}, strings.Fields(line)...)...)
 	cmd.Dir = dir
@@ -90,7 +90,6 @@ func gitIn(t *testing.T, dir, line string) string {
 	if err != nil {
 		t.Fatalf("git %s: %v\n%s", line, err, out)
 	}
-	return string(out)
 }
 
 func TestReview(t *testing.T) {

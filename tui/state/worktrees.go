@@ -105,8 +105,8 @@ func (p *worktreePicker) choose(s *State, row Row) {
 // openIn starts a session in a folder and a new tab, with the model and mode of the one in view.
 func (s *State) openIn(dir string) {
 	tab := s.front(s.tabLike(s.Tab()))
-	tab.Status.Dir = dir
 	like, key := tab.Status.State, tab.Key
+	like.Dir, tab.Status.Dir = "", dir
 	s.start(tab, Open{Dir: dir, Like: &like})
 	s.Do(Call{key, WorkFunc(func(env Env) Then { return arrived(env, key) })})
 }
