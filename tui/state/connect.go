@@ -111,11 +111,12 @@ func (s *State) connect(target string) {
 		tab.Warn(service.Name + ": " + service.Warning)
 	}
 	models := func(s *State) { s.openModels(link.Name, 0, "") }
-	if link.KeyErr == nil {
+	switch {
+	case link.KeyErr == nil:
 		models(s)
-	} else if errors.Is(link.KeyErr, config.ErrNoKey) {
+	case errors.Is(link.KeyErr, config.ErrNoKey):
 		s.askKey(link.Endpoint, link.KeyEnv+" is not set.", models)
-	} else {
+	default:
 		s.askKey(link.Endpoint, link.KeyErr.Error()+".", models)
 	}
 }

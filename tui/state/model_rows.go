@@ -54,6 +54,7 @@ func (p *modelPicker) refresh() {
 		case len(shelf.Models) == 0:
 			rows = append(rows, Row{Group: name, Label: shelf.Endpoint.Host(), Disabled: "lists no models; type one's id"})
 		}
+		rows = slices.Grow(rows, len(shelf.Models))
 		for _, model := range shelf.Models {
 			if count++; model.Free {
 				free++
