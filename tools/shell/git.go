@@ -3,6 +3,7 @@ package shell
 import (
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 )
@@ -13,7 +14,7 @@ const (
 	gitSummary flags = "-s --stat? --numstat --shortstat --name-only --name-status --summary --no-patch --quiet --raw"
 	// gitLayout options change how output looks, not which files it is about.
 	gitLayout flags = "-z --format? --pretty? --oneline --graph --decorate? --no-decorate --date= --abbrev? --abbrev-commit " +
-		"--color? --no-color --exit-code --left-right --parents"
+		"--color? --no-color --color-moved? --relative-date --exit-code --left-right --parents"
 	gitDiff = gitPatch + " " + gitSummary + " " + gitLayout + " -bwR -M? --find-renames? --no-renames --diff-filter= --no-ext-diff " +
 		"--no-textconv --ignore-all-space --ignore-space-change --ignore-blank-lines --ignore-space-at-eol --minimal --patience --histogram"
 	gitWalk flags = " -# -iE -n= -S= -G= --max-count= --skip= --since= --until= --after= --before= --author= --committer= --grep= " +
@@ -48,7 +49,7 @@ func gitProgram(name string) program {
 	case "tag":
 		return program{"-l -n?" + gitRefs, gitListing(name)}
 	case "blame":
-		return program{"-beflnpstw -L= --date= --porcelain --line-porcelain --show-email", contents}
+		return program{"-beflMnpstw -L= --date= --porcelain --line-porcelain --show-email", contents}
 	case "grep":
 		return program{"-# -cEFhHiIlLnoPqvwW -A= -B= -C= -e= --cached --line-number --ignore-case --count --name-only " +
 			"--files-with-matches --word-regexp --fixed-strings --extended-regexp --heading --break --color? --no-color", gitGrep}
@@ -64,6 +65,14 @@ func gitProgram(name string) program {
 		return program{"--tags --always --long --all --abbrev? --match= --exact-match --contains", plainText}
 	case "merge-base":
 		return program{"--all --is-ancestor --fork-point", plainText}
+	case "for-each-ref":
+		return program{"--count=" + gitRefs, plainText}
+	case "symbolic-ref":
+		return program{"-q --short --quiet", gitOneName(name, "HEAD", "refs/remotes/*/HEAD")}
+	case "config":
+		return program{"--get", gitOneName(name, "user.name", "user.email", "remote.*.url", "init.defaultBranch", "core.autocrlf")}
+	case "count-objects", "version":
+		return program{"-vH", plainText}
 	case "show-ref":
 		return program{"--heads --tags --verify", plainText}
 	case "check-ignore":
@@ -118,6 +127,20 @@ func firstOperand(command string, allowed ...string) func(*probe, call) error {
 		// After "--", "git stash" would take "list" for a file to stash.
 		if c.dashed || first.globbed || !slices.Contains(allowed, first.text) {
 			return fmt.Errorf("`%s` %w", strings.TrimSpace(fmt.Sprintf("%s %.40s", command, first.text)), errNotKnown)
+		}
+		return nil
+	}
+}
+
+// gitOneName allows asking for the value of a few names. A second operand would set it.
+func gitOneName(name string, patterns ...string) func(*probe, call) error {
+	return func(_ *probe, c call) error {
+		known := func(pattern string) bool {
+			matched, _ := path.Match(pattern, c.operands[0].text)
+			return matched
+		}
+		if len(c.operands) != 1 || c.mixed || !slices.ContainsFunc(patterns, known) {
+			return fmt.Errorf("this form of `git %s` %w", name, errNotKnown)
 		}
 		return nil
 	}

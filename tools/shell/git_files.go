@@ -124,6 +124,9 @@ func (p *probe) checkObject(name, operand string) error {
 		operand = revision
 	}
 	for revision := range strings.SplitSeq(strings.ReplaceAll(operand, "...", ".."), "..") {
+		if base, _, _ := strings.Cut(revision, "~"); strings.TrimRight(base, "^") == "HEAD" && !strings.Contains(revision, "{") {
+			continue // a commit, without asking
+		}
 		kind, _ := p.ask("git", "cat-file", "-t", "--", strings.TrimPrefix(revision, "^")+"^{}")
 		if kind == "blob\n" || kind == "tree\n" {
 			return fmt.Errorf("the object %.40s has no path to check; name it as REVISION:PATH", revision)

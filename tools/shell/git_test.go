@@ -22,6 +22,10 @@ func TestGitReportsAreProvenAndItsChangesAreNot(t *testing.T) {
 		git blame -L1,2 src/a.txt
 		git branch -avv; git tag -l 'v*'; git stash list
 		git grep -n a -- src
+		git config user.name; git config --get remote.origin.url; git symbolic-ref --short HEAD; git for-each-ref refs/heads
+		git config user.name other ⇒ git config
+		git config http.extraheader ⇒ git config
+		git symbolic-ref HEAD refs/heads/other ⇒ git symbolic-ref
 		git diff --output=marker ⇒ git diff --output
 		git log --outp marker ⇒ git log --outp
 		git reflog expire ⇒ git reflog expire
@@ -54,6 +58,7 @@ func TestGitShowsNoGuardedFile(t *testing.T) {
 		git show :.env ⇒ cannot be checked
 		git show HEAD:src/a.txt..HEAD:.env ⇒ cannot be checked
 		git show `+strings.TrimSpace(string(blob))+` ⇒ no path to check
+		git show HEAD~1^{tree} ⇒ no path to check
 		git blame .env ⇒ .env
 		git grep one ⇒ .env
 		git grep -- one HEAD ⇒ in a revision

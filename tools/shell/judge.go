@@ -73,7 +73,7 @@ func (s Shell) Judge(ctx context.Context, line string, scope Scope) Report {
 	}
 	ctx, cancel := context.WithTimeout(ctx, judgeTime)
 	defer cancel()
-	j := judge{ctx: ctx, shell: s, line: line, scope: scope}
+	j := judge{ctx: ctx, shell: s, line: line, scope: scope, answers: map[string]answer{}}
 	j.sequence(file.Stmts, []string{scope.Dir}, false)
 	return j.report
 }
@@ -111,11 +111,12 @@ func (s Shell) parseStrictly(line string) (*syntax.File, error) {
 }
 
 type judge struct {
-	ctx    context.Context
-	shell  Shell
-	line   string
-	scope  Scope
-	report Report
+	ctx     context.Context
+	shell   Shell
+	line    string
+	scope   Scope
+	report  Report
+	answers map[string]answer
 }
 
 // maxFolders bounds the folders that a line could be in at one point.
@@ -166,6 +167,9 @@ func (j *judge) statement(statement *syntax.Stmt, dirs []string, piped bool) (su
 	case *syntax.Block:
 		succeeded, failed = j.sequence(command.Stmts, dirs, piped)
 		failed = union(failed, dirs) // a redirection may fail before any of it runs
+	case *syntax.IfClause:
+		succeeded = j.branches(command, dirs, piped)
+		failed = succeeded
 	case *syntax.BinaryCmd:
 		yes, no := j.statement(command.X, dirs, piped)
 		switch command.Op {
@@ -186,6 +190,16 @@ func (j *judge) statement(statement *syntax.Stmt, dirs []string, piped bool) (su
 		failed = succeeded
 	}
 	return succeeded, failed
+}
+
+// branches returns every folder that an if could end in.
+func (j *judge) branches(clause *syntax.IfClause, dirs []string, piped bool) (after []string) {
+	for after = dirs; clause != nil; clause = clause.Else {
+		yes, no := j.sequence(clause.Cond, dirs, piped)
+		succeeded, failed := j.sequence(clause.Then, yes, piped)
+		after, dirs = union(after, slices.Concat(succeeded, failed, no)), no
+	}
+	return after
 }
 
 func (j *judge) redirect(redirect *syntax.Redirect, dirs []string) {
@@ -229,7 +243,7 @@ func (j *judge) call(call *syntax.CallExpr, dirs []string, piped bool) (after []
 	step := Step{Source: j.source(call)}
 	read := func(node *syntax.Word) word {
 		w, literal := wordOf(node)
-		if !literal {
+		if !literal && !echoesStatus(call, node) {
 			j.beyond(node, "is not known until it runs: a variable or a substitution")
 		}
 		return w
@@ -241,7 +255,9 @@ func (j *judge) call(call *syntax.CallExpr, dirs []string, piped bool) (after []
 			read(assign.Value)
 		}
 		step.Words = append(step.Words, j.source(assign))
-		step.Doubt = fmt.Sprintf("`%.60s` changes the command's environment", j.source(assign))
+		if len(call.Args) == 0 || !slices.Contains([]string{"LC_ALL=C", "LANG=C", "TZ=UTC", "NO_COLOR=1", "PAGER=cat", "GIT_PAGER=cat"}, j.source(assign)) {
+			step.Doubt = fmt.Sprintf("`%.60s` changes the command's environment", j.source(assign))
+		}
 	}
 	var words []word
 	for _, node := range call.Args {
@@ -265,8 +281,28 @@ func (j *judge) call(call *syntax.CallExpr, dirs []string, piped bool) (after []
 	return after
 }
 
+// echoesStatus reports whether a word is given to echo, and has nothing to expand but $?.
+func echoesStatus(call *syntax.CallExpr, node *syntax.Word) bool {
+	if len(call.Assigns) > 0 || call.Args[0].Lit() != "echo" {
+		return false
+	}
+	for part := range syntax.Preorder(node) {
+		switch part := part.(type) {
+		case *syntax.Word, *syntax.DblQuoted, *syntax.Lit:
+		case *syntax.ParamExp:
+			if !part.Short || part.Param == nil || part.Param.Value != "?" {
+				return false
+			}
+		default:
+			return false
+		}
+	}
+	w, _ := wordOf(node)
+	return w.index("*?[{") < 0
+}
+
 func (j *judge) probe(step *Step, dir string) *probe {
-	return &probe{ctx: j.ctx, shell: j.shell, resolve: j.scope.Resolve, inside: j.scope.Inside, guarded: j.scope.Guarded, step: step, dir: dir}
+	return &probe{ctx: j.ctx, shell: j.shell, resolve: j.scope.Resolve, inside: j.scope.Inside, guarded: j.scope.Guarded, step: step, dir: dir, answers: j.answers}
 }
 
 // changeDir follows cd, and git's -C.

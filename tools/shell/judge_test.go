@@ -96,6 +96,13 @@ func TestEverydayReadsAreProven(t *testing.T) {
 		[ -f a.txt ] && printf '%s\n' yes
 		jq -r .name a.txt
 		cat <<'EOF' | wc -l⏎$(touch marker)⏎EOF
+		awk -F: -v n=2 'NR>=1 && NR<n || /x/ {print NR": "$0}' a.txt | awk '{s+=$1} END {print s}'
+		sed -n '1,2{p;q};/a/{n;p;};1~2p' a.txt | sed 's,a,b,'
+		jq '.env, .environment, .a.include' a.txt
+		xxd -l 32 a.txt; hexdump -C a.txt; base64 a.txt; rg --version; printf -- '--- %s\n' x
+		ls src/*.[cg]o app/[id]/
+		set -euo pipefail; LC_ALL=C sort a.txt; echo "exit: $?" $?
+		if [ -f a.txt ]; then cat a.txt; elif cd src; then ls; else echo no; fi
 		ls \⏎ -l`)
 }
 
@@ -122,6 +129,19 @@ func TestWritesAreRefusedByName(t *testing.T) {
 		sed 's/a/b/e' a.txt ⇒ script
 		sed 's/[/]/p/w marker/' a.txt ⇒ script
 		sed '1r .env' a.txt ⇒ script
+		sed -n '1{p;w marker⏎}' a.txt ⇒ script
+		awk '{print > "marker"}' a.txt ⇒ print >
+		awk '{printf "x" | "sh"}' ⇒ awk
+		awk 'BEGIN {system("touch marker")}' ⇒ system
+		awk 'BEGIN {getline x < ".env"; print x}' ⇒ getline
+		awk 'BEGIN {ARGV[ARGC++] = ".env"} 1' ⇒ ARGV
+		awk 'BEGIN {print ENVIRON["A"]}' ⇒ ENVIRON
+		awk -f a.txt ⇒ awk -f
+		xxd a.txt marker ⇒ second operand
+		xxd -r a.txt ⇒ xxd -r
+		printf -- %n PATH ⇒ printf
+		set ⇒ set
+		set -f ⇒ set
 		tree -o marker ⇒ tree -o
 		tree -Lo 1 marker ⇒ tree -L
 		file -C ⇒ file -C
@@ -154,6 +174,15 @@ func TestSyntaxCarriesNothingPast(t *testing.T) {
 		cat $'\x2eenv' ⇒ not known until
 		printenv ⇒ printenv
 		jq -n env ⇒ environment
+		jq -n '[.a|env]' ⇒ environment
+		echo $? $WORD ⇒ variable
+		echo "$?$WORD" ⇒ variable
+		echo ${?:-$WORD} ⇒ variable
+		cat a$? ⇒ variable
+		if true; then touch marker; fi ⇒ touch
+		if ls; then :; else touch marker; fi ⇒ touch
+		LC_ALL=C ⇒ sets a shell variable
+		LC_ALL=C PATH=. ls ⇒ environment
 		PATH=. ls ⇒ environment
 		PATH=.; ls ⇒ sets a shell variable
 		ls() { touch marker; } ⇒ not a plain command
@@ -174,7 +203,11 @@ func TestGuardedFilesAreNoticed(t *testing.T) {
 		cat .e* ⇒ project/.env
 		cat */.en? ⇒ api/.env
 		cat .{x,env} ⇒ project/.env
-		cat .[e]nv ⇒ brackets
+		cat .[e]nv ⇒ project/.env
+		cat .[!x]nv ⇒ brackets
+		awk 1 .env ⇒ project/.env
+		if cd api; then :; fi; cat main.go ../../outside/diary ⇒ diary
+		if cd missing; then :; else cat ../outside/diary; fi ⇒ outside/diary
 		cat .{d..e}nv ⇒ braces
 		wc -l < .env ⇒ project/.env
 		head -n1 -- .env ⇒ project/.env
@@ -258,7 +291,7 @@ func FuzzJudge(f *testing.F) {
 
 // FuzzWords checks that bash gives a program no argument that the judge has not seen.
 func FuzzWords(f *testing.F) {
-	for _, seed := range []string{`a "b c" 'd'\ e`, `*.txt .e*`, `{a,b}.t?t`, `"\a\$" \* $'x' a#b`, `s*/*.go x{1}`, "a \\\n b"} {
+	for _, seed := range []string{`a "b c" 'd'\ e`, `*.txt .e*`, `{a,b}.t?t`, `[a-c].txt [x].txt .[e]n[v`, `"\a\$" \* $'x' a#b`, `s*/*.go x{1}`, "a \\\n b"} {
 		f.Add(seed)
 	}
 	scope := project(f, "mkdir src; touch a.txt b.txt src/x.go .env")

@@ -22,8 +22,14 @@ type probe struct {
 	guarded func(path string, content bool) bool
 	step    *Step
 	dir     string
-	piped   bool   // standard input is a pipe
-	top     string // of the git repository, once that is checked
+	piped   bool              // standard input is a pipe
+	top     string            // of the git repository, once that is checked
+	answers map[string]answer // shared by a line's steps, which put the same questions to git
+}
+
+type answer struct {
+	output string
+	err    error
 }
 
 // read notes that the step reads a file's content.
@@ -87,6 +93,16 @@ func (p *probe) comeUpon(path string) {
 
 // ask runs a program that only answers a question, in the probe's folder.
 func (p *probe) ask(program string, arguments ...string) (string, error) {
+	question := strings.Join(append([]string{p.dir, program}, arguments...), "\x00")
+	known, asked := p.answers[question]
+	if !asked {
+		known.output, known.err = p.run(program, arguments)
+		p.answers[question] = known
+	}
+	return known.output, known.err
+}
+
+func (p *probe) run(program string, arguments []string) (string, error) {
 	cmd := exec.CommandContext(p.ctx, program, arguments...)
 	cmd.Dir = p.dir
 	cmd.Env = append(ReadOnlyEnv(cmd.Environ()), "LC_ALL=C")

@@ -42,6 +42,9 @@ func (p *probe) prove(words []word) error {
 	if check != nil {
 		return check(p, arguments)
 	}
+	if len(arguments) == 1 && arguments[0].text == "--version" {
+		return nil
+	}
 	c, err := p.parse(name, known.flags, arguments)
 	if err != nil {
 		return err
@@ -54,6 +57,8 @@ func ownSyntax(name string) func(*probe, []argument) error {
 	switch name {
 	case "echo", "true", "false", ":":
 		return func(*probe, []argument) error { return nil }
+	case "set":
+		return set
 	case "cd":
 		return cd
 	case "printf":
@@ -90,8 +95,16 @@ func filter(name string) program {
 		return program{"-clmwL --bytes --chars --lines --words --max-line-length", contents}
 	case "nl":
 		return program{"-b= -n= -s= -v= -w=", contents}
-	case "tac", "rev", "md5sum", "sha1sum", "sha256sum", "sha512sum", "cksum":
+	case "tac", "rev", "expand", "md5sum", "sha1sum", "sha256sum", "sha512sum", "cksum":
 		return program{"", contents}
+	case "base64":
+		return program{"-d -w= --decode", oneFile(name)}
+	case "xxd":
+		return program{"-p -c= -g= -l= -s=", oneFile(name)}
+	case "hexdump":
+		return program{"-bcCdovx -n= -s=", contents}
+	case "fold":
+		return program{"-bs -w=", contents}
 	case "shasum":
 		return program{"-a=", contents}
 	case "cut":
@@ -109,15 +122,17 @@ func filter(name string) program {
 	case "file":
 		return program{"-bhiL --brief --mime --mime-type --mime-encoding", contents}
 	case "sort":
-		return program{"-bdfghiMnrsuVz -k= -t= --key= --field-separator= --numeric-sort --human-numeric-sort " +
+		return program{"-bcdfghiMnrRsuVz -k= -t= --key= --field-separator= --numeric-sort --human-numeric-sort " +
 			"--version-sort --reverse --unique --stable --ignore-case", contents}
 	case "uniq":
-		return program{"-cdiu -f= -s= -w= --count --repeated --unique --ignore-case", uniq}
+		return program{"-cdiu -f= -s= -w= --count --repeated --unique --ignore-case", oneFile(name)}
 	case "diff":
 		return program{"-abBciNpqrsuwy -U= -C= -W= -x= --unified? --color? --brief --recursive --new-file --exclude= " +
 			"--side-by-side --ignore-all-space --ignore-space-change --ignore-blank-lines --strip-trailing-cr", diff}
 	case "jq":
 		return program{"-aceCjMnrRsS --raw-output --compact-output --slurp --sort-keys --exit-status --tab --indent=", jq}
+	case "awk":
+		return program{"-F= -v=", awk}
 	case "sed":
 		return program{"-nEr -e= --quiet --regexp-extended --expression=", sed}
 	case "grep", "egrep", "fgrep":
@@ -133,18 +148,22 @@ func lister(name string) program {
 	switch name {
 	case "ls":
 		return program{"-1aAbBcCdfFgGhiklmnopqQrRsStuUvxX --all --almost-all --human-readable --recursive --reverse --directory " +
-			"--classify --color? --sort= --time-style= --full-time --group-directories-first --ignore=", names}
+			"--classify --color? --sort= --time= --time-style= --full-time --group-directories-first --ignore=", names}
 	case "du":
 		return program{"-abchkmsx -d= --max-depth= --exclude= --summarize --human-readable --apparent-size --total", names}
 	case "tree":
 		return program{"-aCdDfFhinpst -L= -I= -P= --dirsfirst --gitignore --noreport --prune --du --charset=", tree}
+	case "df":
+		return program{"-hikPT", names}
 	case "stat":
 		return program{"-Lt -c= --format= --printf=", names}
 	case "realpath", "readlink":
 		return program{"-efmn", names}
 	case "pwd":
 		return program{"-LP", plainText}
-	case "basename", "dirname", "whoami", "nproc", "sleep", "seq":
+	case "basename", "seq":
+		return program{"-aw -s=", plainText}
+	case "dirname", "whoami", "nproc", "sleep":
 		return program{"", plainText}
 	case "which", "type":
 		return program{"-a", plainText}
@@ -186,11 +205,13 @@ func tree(p *probe, c call) error {
 	return names(p, c)
 }
 
-func uniq(p *probe, c call) error {
-	if len(c.operands) > 1 || c.mixed {
-		return errors.New("`uniq` writes to its second operand")
+func oneFile(name string) func(*probe, call) error {
+	return func(p *probe, c call) error {
+		if len(c.operands) > 1 || c.mixed {
+			return fmt.Errorf("`%s` may write to its second operand", name)
+		}
+		return contents(p, c)
 	}
-	return contents(p, c)
 }
 
 func diff(p *probe, c call) error {
@@ -202,63 +223,9 @@ func diff(p *probe, c call) error {
 	return nil
 }
 
-func jq(p *probe, c call) error {
-	if len(c.operands) == 0 {
-		return nil
-	}
-	for _, risky := range []string{"env", "ENV", "import", "include", "modulemeta"} {
-		if c.operands[0].globbed || strings.Contains(c.operands[0].text, risky) {
-			return errors.New("`jq` could read the environment or other files with this filter")
-		}
-	}
-	return contents(p, call{operands: c.operands[1:]})
-}
-
 func date(_ *probe, c call) error {
 	if slices.ContainsFunc(c.operands, func(a argument) bool { return !strings.HasPrefix(a.text, "+") }) {
 		return errors.New("`date` would set the clock")
-	}
-	return nil
-}
-
-func cd(p *probe, arguments []argument) error {
-	if len(arguments) != 1 {
-		return errors.New("`cd` is followed only when it names one folder")
-	}
-	return p.changeDir(arguments[0])
-}
-
-// printf can assign to a variable, such as PATH, with -v or %n.
-func printf(_ *probe, arguments []argument) error {
-	if len(arguments) == 0 || arguments[0].globbed || strings.HasPrefix(arguments[0].text, "-") {
-		return fmt.Errorf("`printf` with an option %w", errNotKnown)
-	}
-	for _, directive := range strings.Split(strings.ReplaceAll(arguments[0].text, "%%", ""), "%")[1:] {
-		if verb := strings.TrimLeft(directive, "-+ #.0123456789"); strings.IndexAny(verb, "sdfxc") != 0 {
-			return fmt.Errorf("`printf %%%.8s` %w", directive, errNotKnown)
-		}
-	}
-	return nil
-}
-
-// test is proven for questions about one file. Others, such as -v, evaluate their operand.
-func test(p *probe, arguments []argument) error {
-	if last := len(arguments) - 1; last >= 0 && arguments[last].text == "]" {
-		arguments = arguments[:last]
-	}
-	if len(arguments) > 0 && arguments[0].text == "!" {
-		arguments = arguments[1:]
-	}
-	if len(arguments) != 2 || !slices.Contains([]string{"-e", "-f", "-d", "-s", "-r", "-w", "-x", "-L"}, arguments[0].text) {
-		return fmt.Errorf("this form of `test` %w", errNotKnown)
-	}
-	p.list(arguments[1].text)
-	return nil
-}
-
-func command(_ *probe, arguments []argument) error {
-	if len(arguments) == 0 || arguments[0].text != "-v" {
-		return fmt.Errorf("`command` without -v %w", errNotKnown)
 	}
 	return nil
 }

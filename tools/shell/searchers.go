@@ -7,13 +7,11 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 )
 
-const grepFlags = "-# -abcEFGhHiIlLnoPqrRsvwxz -A= -B= -C= -m= -e= -f< --regexp= --file< --include= --exclude= --exclude-dir= " +
+const grepFlags = "-# -abcEFGhHiIlLnoPqrRsUvwxz -A= -B= -C= -m= -e= -f< --regexp= --file< --include= --exclude= --exclude-dir= " +
 	"--color? --colour? --context? --after-context= --before-context= --max-count= --binary-files= --recursive --line-number " +
 	"--ignore-case --invert-match --count --files-with-matches --files-without-match --only-matching --quiet --word-regexp " +
 	"--extended-regexp --fixed-strings --perl-regexp --with-filename --no-filename --no-messages --null --text --line-buffered"
@@ -23,7 +21,7 @@ const ripgrepFlags = "-0abcFHiIlnNopPqsSuUvwx. -A= -B= -C= -m= -M= -e= -r= -g= -
 	"--after-context= --before-context= --max-count= --max-columns= --sort= --line-number --no-line-number --ignore-case " +
 	"--smart-case --case-sensitive --invert-match --count --count-matches --files-with-matches --files-without-match " +
 	"--only-matching --quiet --word-regexp --fixed-strings --pcre2 --multiline --multiline-dotall --with-filename " +
-	"--no-filename --heading --no-heading --column --vimgrep --json --stats --trim --no-messages --text"
+	"--no-filename --heading --no-heading --column --vimgrep --json --stats --trim --type-list --no-messages --text"
 
 // searched returns the operands that are left once the pattern is taken from them.
 func searched(c call) ([]argument, error) {
@@ -117,7 +115,7 @@ func find(p *probe, arguments []argument) error {
 		case "(", ")", "!", "-not", "-a", "-and", "-o", "-or", "-print", "-print0", "-prune", "-quit", "-ls", "-empty",
 			"-depth", "-xdev", "-executable", "-readable", "-true", "-false":
 		case "-name", "-iname", "-path", "-ipath", "-wholename", "-regex", "-iregex", "-regextype", "-type", "-maxdepth",
-			"-mindepth", "-size", "-mtime", "-mmin", "-ctime", "-cmin", "-perm", "-user", "-printf", "-newermt", "-newer":
+			"-mindepth", "-size", "-mtime", "-mmin", "-ctime", "-cmin", "-perm", "-user", "-group", "-printf", "-newermt", "-newer":
 			if i++; i == len(arguments) {
 				return fmt.Errorf("`find %s` %w", primary, errValue)
 			}
@@ -132,32 +130,4 @@ func find(p *probe, arguments []argument) error {
 		}
 	}
 	return nil
-}
-
-// sedScript matches scripts that only print, delete, quit and substitute. It
-// takes no delimiter inside brackets, where versions of sed disagree.
-var sedScript = sync.OnceValue(func() *regexp.Regexp {
-	pattern := func(end string) string {
-		return `(?:[^` + end + `\\\[\n]|\\[^\n]|\[(?:\^?[^\]\[^` + end + `\n]|\^?\[:[a-z]+:\])(?:[^\]\[` + end + `\n]|\[:[a-z]+:\])*\])*`
-	}
-	substitute := func(end string) string {
-		return `|s` + end + pattern(end) + end + `(?:[^` + end + `\\\n]|\\[^\n])*` + end + `[gpiI0-9]*`
-	}
-	commands := `[pdq=]` + substitute(`/`) + substitute(`\|`) + substitute(`#`)
-	address := `(?:\+?[0-9]+|\$|/` + pattern("/") + `/)`
-	command := ` *(?:` + address + `(?:, *` + address + `)? *!? *)?(?:` + commands + `) *`
-	return regexp.MustCompile(`\A` + command + `(?:[;\n]` + command + `)*;?\z`)
-})
-
-func sed(p *probe, c call) error {
-	scripts, files := c.values("-e", "--expression"), c.operands
-	if len(scripts) == 0 && len(files) > 0 && !files[0].globbed {
-		scripts, files = []string{files[0].text}, files[1:]
-	} else if c.mixed {
-		return errors.New("`sed` needs its -e before the files")
-	}
-	if script := strings.Join(scripts, "\n"); !sedScript().MatchString(script) {
-		return fmt.Errorf("the `sed` script %.40q %w", script, errNotKnown)
-	}
-	return contents(p, call{operands: files})
 }

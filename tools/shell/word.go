@@ -155,10 +155,16 @@ func (p *probe) glob(w word) ([]argument, error) {
 	} else if strings.HasPrefix(string(w), "~") || strings.Contains(string(w), "=~") || strings.Contains(string(w), ":~") {
 		return nil, fmt.Errorf("the ~ in %s cannot be checked; quote it or write the path out", w.text())
 	}
-	if open := w.index("["); open >= 0 && strings.Contains(string(w[open:]), "]") {
-		return nil, fmt.Errorf("the brackets in %s cannot be checked; quote them", w.text())
-	}
+	written := w
 	unchanged := []argument{{text: prefix + w.text()}}
+	// What a class such as [a-z] holds depends on the locale, so it is taken for any character.
+	for open := w.index("["); open >= 0 && strings.Contains(string(w[open:]), "]"); open = w.index("[") {
+		class, rest, _ := strings.Cut(string(w[open+1:]), "]")
+		if class == "" || strings.ContainsAny(class, `[\/!^:`) {
+			return nil, fmt.Errorf("the brackets in %s cannot be checked; quote them", written.text())
+		}
+		w = w[:open] + "?" + word(rest)
+	}
 	if w.index("*?") < 0 {
 		return unchanged, nil
 	}
@@ -188,6 +194,9 @@ func (p *probe) glob(w word) ([]argument, error) {
 	}
 	if len(found) == 0 {
 		return unchanged, nil
+	}
+	if w != written { // the real class may match none of them
+		found = append(found, argument{text: unchanged[0].text, globbed: true})
 	}
 	return found, nil
 }
