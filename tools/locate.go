@@ -55,7 +55,10 @@ func isASCII(text string) bool {
 
 // explain turns a failure to reach path into one line for the model.
 func (w *Workspace) explain(path string, err error) error {
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+	if errors.Is(err, syscall.ENOTDIR) {
+		return fmt.Errorf("%s: a file stands where this path needs a folder", w.Display(path))
+	}
+	if errors.Is(err, fs.ErrNotExist) {
 		if near := w.nearNames(path); len(near) > 0 {
 			return fmt.Errorf("%s does not exist. Did you mean %s?", w.Display(path), strings.Join(near, " or "))
 		}

@@ -59,7 +59,7 @@ func TestPipesAndLinksNeverHoldUpOrMisleadATool(t *testing.T) {
 	f.gives("grep", arguments{"pattern": "oak", "path": "in"}, "in/plain:1:oak")
 	f.says("grep", arguments{"pattern": "oak", "path": "in/pipe"}, "neither a file nor a folder")
 	f.says("read", arguments{"path": "in/pipe"}, "pipe or socket")
-	f.says("read", arguments{"path": "in/pipe/é"}, "does not exist")
+	f.says("read", arguments{"path": "in/pipe/é"}, "needs a folder")
 	f.says("read", arguments{"path": "in/self"}, "symbolic links")
 	f.says("write", arguments{"path": "in/pipe", "content": "x"}, "pipe or socket")
 }

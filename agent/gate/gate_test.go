@@ -295,3 +295,19 @@ func TestCheckRuleNamesTheFault(t *testing.T) {
 		}
 	}
 }
+
+func TestRulesAsOtherAgentsNameTheirTools(t *testing.T) {
+	expect(t, newGate(t, Options{Allow: []string{"WebFetch(domain:go.dev)", "mcp__docs"}, Deny: []string{"mcp__docs__delete"}}), `
+		fetch go.dev ⇒ runs
+		docs_search ⇒ runs
+		docs_delete ⇒ refused
+		other_search ⇒ asks`)
+}
+
+func TestASlipInADenyRuleDeniesTheWholeToolAndSaysSo(t *testing.T) {
+	expect(t, newGate(t, Options{Approval: Yes, Deny: []string{"bash(rm *", "fetch(https://go.dev/)", "edit docs/**", ""}}), `
+		bash rm a.txt ⇒ rule bash(rm *, which covers the whole tool until it is mended
+		fetch go.dev ⇒ must name a host
+		write docs/b.md ⇒ is not a rule
+		read a.txt ⇒ runs`)
+}

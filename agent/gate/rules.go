@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
 	"net"
 	"os"
@@ -33,7 +34,7 @@ func CheckRule(text string) error {
 func parseRule(text string) (*rule, error) {
 	name, pattern, opens := strings.Cut(strings.TrimSpace(text), "(")
 	pattern, closes := strings.CutSuffix(pattern, ")")
-	r := &rule{text: text, name: strings.ToLower(strings.TrimSpace(name)), pattern: strings.TrimSpace(pattern)}
+	r := &rule{text: text, name: toolName(name), pattern: strings.TrimSpace(pattern)}
 	if r.name == "" || strings.ContainsAny(r.name, " \t)") || opens && (!closes || r.pattern == "") {
 		return nil, fmt.Errorf("%q is not a rule; write a tool's name, or a form such as bash(go test *) or edit(docs/**)", text)
 	}
@@ -62,6 +63,19 @@ func parseRule(text string) (*rule, error) {
 		return nil, fmt.Errorf("%q takes no pattern; only bash, read, edit and fetch do", text)
 	}
 	return r, nil
+}
+
+// toolName also reads the names that other agents' rules use.
+func toolName(written string) string {
+	name := strings.ToLower(strings.TrimSpace(written))
+	if name == "webfetch" {
+		return "fetch"
+	}
+	if rest, ok := strings.CutPrefix(name, "mcp__"); ok {
+		server, tool, _ := strings.Cut(rest, "__")
+		return server + "_" + cmp.Or(tool, "*")
+	}
+	return name
 }
 
 // anchor makes a path pattern absolute. As in .gitignore, one without a slash applies at any depth.
@@ -157,6 +171,18 @@ func wildcard(pattern, text string) bool {
 type rules []*rule
 
 func parseRules(texts []string, project string) rules { return rules(nil).with(texts, project) }
+
+// parseDenials lets a slip in a rule deny too much, and say so, rather than nothing in silence.
+func parseDenials(texts []string, project string) rules {
+	list := parseRules(texts, project)
+	for _, text := range texts {
+		if _, err := parseRule(text); err != nil {
+			name := strings.TrimSpace(text) + " "
+			list = append(list, &rule{name: toolName(name[:strings.IndexAny(name, "( \t:")]), text: fmt.Sprintf("%s, which covers the whole tool until it is mended (%v),", text, err)})
+		}
+	}
+	return list
+}
 
 func (list rules) with(texts []string, project string) rules {
 	for _, text := range texts {
