@@ -76,7 +76,8 @@ type Agent struct {
 	desk     desk
 	jobs     jobs
 	team     team
-	warned   warnings
+	warned   warnings // during this turn
+	told     warnings // since the session was opened
 }
 
 // kit is a Setup with the tools that were made for it.
@@ -105,24 +106,6 @@ func (a *Agent) Configure(setup Setup) {
 	a.setup.Store(k)
 }
 
-func (a *Agent) builtins(setup Setup) []tools.Tool {
-	ws := setup.Workspace
-	all := []tools.Tool{
-		tools.Read(ws), tools.Glob(ws), tools.Grep(ws), tools.Write(ws), tools.Edit(ws), tools.Bash(ws),
-		tools.Fetch(), a.jobTool(), a.composeTool(),
-	}
-	if a.place.depth < maxDepth {
-		all = append(all, a.taskTool(setup.Harnesses))
-	}
-	if a.place.depth == 0 {
-		all = append(all, a.todoTool())
-	}
-	if a.Questions {
-		all = append(all, a.askTool())
-	}
-	return all
-}
-
 // Close stops the turn, the jobs and the subagents, lets them record how they ended, and closes the log.
 func (a *Agent) Close() error {
 	a.inbox.Lock()
@@ -144,4 +127,19 @@ func (a *Agent) Notify(text string, warning bool) {
 	a.emit(Notice{Text: a.redact(text), Warning: warning})
 }
 
+// tellOnce is Notify for what stays true.
+func (a *Agent) tellOnce(text string) {
+	if a.root.told.first(text) {
+		a.root.Notify(text, false)
+	}
+}
+
 func (a *Agent) redact(text string) string { return a.setup.Load().Workspace.Keys.Redact(text) }
+
+// warnings remembers what the user has been told.
+type warnings struct{ sync.Map }
+
+func (w *warnings) first(text string) bool {
+	_, seen := w.LoadOrStore(text, true)
+	return !seen
+}

@@ -40,11 +40,7 @@ func prepare(offered []tools.Tool, made providers.Call, limit int) *call {
 	case made.Problem != "":
 		c.err = fmt.Errorf("the call was not run: %s", made.Problem)
 	case !found:
-		names := make([]string, len(offered))
-		for i, tool := range offered {
-			names[i] = tool.Name
-		}
-		c.err = fmt.Errorf("there is no tool named %q; the tools are %s", made.Name, strings.Join(names, ", "))
+		c.err = fmt.Errorf("there is no tool named %q; the tools are %s", made.Name, strings.Join(namesOf(offered), ", "))
 	default:
 		c.Name = tool.Name
 		c.action, c.err = tool.Prepare(made.Args)
@@ -160,7 +156,7 @@ func (a *Agent) remindOfNested(paths []string) error {
 		for _, file := range a.setup.Load().Nested(path) {
 			items, err := a.history.all()
 			if topic := "instructions " + file.Path; err == nil && lastTopic(items, topic) == "" {
-				err = a.remind(topic, file.String())
+				err = a.remind(topic, file.within(a.resultLimit(1)))
 			}
 			if err != nil {
 				return err

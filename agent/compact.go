@@ -90,14 +90,23 @@ func (a *Agent) shrink(ctx context.Context, request providers.Request, target, c
 	fixed := request.Tokens() - tokensOf(items...)
 	room := func(tokens int) int { return int(float64(tokens)/a.ledger.ratio()) - fixed }
 
-	kept, dropped := dropOldOutput(items, room(target))
-	summary, did := &sessions.Item{Kind: sessions.Summary}, fmt.Sprintf("dropped the output of %d old calls", dropped)
 	allowance := max(room(target)/5, minSummary)
-	cut := cutPoint(kept, room(target)-allowance, room(ceiling)-allowance)
-	if tokensOf(kept...) > room(target) && tokensOf(kept[:cut]...) > allowance {
+	// The request in hand outlasts every summary, word for word.
+	asked := latestRequest(items, room(ceiling)/3)
+	reserved := allowance + tokensOf(asked)
+	kept, dropped := dropOldOutput(items, room(target))
+	dropped += cutNewOutput(a.setup.Load().Workspace, kept, room(ceiling)-reserved-allowance)
+	summary, did := &sessions.Item{Kind: sessions.Summary}, fmt.Sprintf("dropped output of %d calls", dropped)
+
+	cut := cutPoint(kept, room(target)-reserved, room(ceiling)-reserved)
+	tail := kept[cut:]
+	if slices.Contains(kept[:cut], asked) {
+		tail = append([]*sessions.Item{asked}, tail...)
+	}
+	if size := tokensOf(kept...); size > room(target) && size-tokensOf(tail...) > allowance {
 		a.emit(Activity{Text: "compacting"})
-		if message, err := a.summarise(ctx, items[:cut], allowance); err == nil {
-			summary.Message, kept, did = message, kept[cut:], fmt.Sprintf("compacted %d earlier messages", cut)
+		if message, err := a.summarise(ctx, items[:cut], asked, allowance); err == nil {
+			summary.Message, kept, did = message, tail, fmt.Sprintf("compacted %d earlier messages", len(kept)-len(tail))
 		} else if ctx.Err() == nil {
 			a.Notify("the conversation could not be summarised, and is kept: "+err.Error(), true)
 		}
@@ -123,65 +132,3 @@ func (a *Agent) shrink(ctx context.Context, request providers.Request, target, c
 
 // minSummary is the fewest tokens that a summary is allowed.
 const minSummary = 200
-
-// repeatable are the tools whose output the model can have again by asking.
-var repeatable = []string{"read", "grep", "glob", "fetch"}
-
-// dropOldOutput replaces results that can be had again, oldest first, until
-// the items fit. Those that the model has not seen yet are spared.
-func dropOldOutput(items []*sessions.Item, room int) (kept []*sessions.Item, dropped int) {
-	kept = slices.Clone(items)
-	size := tokensOf(items...)
-	for i, item := range items[:lastRound(items)] {
-		if size <= room {
-			break
-		}
-		if item.Kind != sessions.Result || item.Card == nil || !slices.Contains(repeatable, item.Card.Tool) {
-			continue
-		}
-		stub, message := *item, *item.Message
-		message.Text, message.Media = "[Old output dropped to save room. Call the tool again if you need it.]", nil
-		stub.Message = &message
-		if saved := tokensOf(item) - tokensOf(&stub); saved > 0 {
-			kept[i], size, dropped = &stub, size-saved, dropped+1
-		}
-	}
-	return kept, dropped
-}
-
-// lastRound is where the part begins that the model has yet to act on: its latest calls, or the latest prompt.
-func lastRound(items []*sessions.Item) int {
-	for i, item := range slices.Backward(items) {
-		if item.Kind == sessions.Reply || item.Kind == sessions.Prompt {
-			return i
-		}
-	}
-	return 0
-}
-
-// cutPoint returns where the longest tail that fits room begins: at a prompt
-// if one will do, else at a reply, and never between a call and its result.
-// Failing both, the last round is kept if it fits ceiling, and a prompt always is.
-func cutPoint(items []*sessions.Item, room, ceiling int) int {
-	size, atPrompt, atReply := 0, -1, -1
-	for i, item := range slices.Backward(items) {
-		if size += tokensOf(item); size > room {
-			break
-		}
-		switch item.Kind {
-		case sessions.Prompt:
-			atPrompt = i
-		case sessions.Reply:
-			atReply = i
-		}
-	}
-	switch last := lastRound(items); {
-	case atPrompt >= 0:
-		return atPrompt
-	case atReply >= 0:
-		return atReply
-	case len(items) > 0 && (items[last].Kind == sessions.Prompt || tokensOf(items[last:]...) <= ceiling):
-		return last
-	}
-	return len(items)
-}

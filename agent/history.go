@@ -107,6 +107,9 @@ func userMessage(text string) *providers.Message {
 
 // sent reports whether an item goes to the model. A reply that was only reasoning does not.
 func sent(item *sessions.Item) bool {
+	if item == nil {
+		return false
+	}
 	m := item.Message
 	return m != nil && (m.Role != providers.Assistant || len(m.Calls) > 0 || strings.TrimSpace(m.Text) != "")
 }

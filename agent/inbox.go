@@ -204,9 +204,13 @@ func (in *inbox) hasNews() bool {
 }
 
 // takeNews moves background results and steering into the conversation.
-func (a *Agent) takeNews() error {
+func (a *Agent) takeNews(ctx context.Context) error {
 	in := &a.inbox
 	in.Lock()
+	if ctx.Err() != nil { // what came after a Stop is for the next turn
+		in.Unlock()
+		return ctx.Err()
+	}
 	items := slices.Clip(in.reports)
 	for _, prompt := range in.steering {
 		items = append(items, a.itemFor(sessions.Steer, prompt))

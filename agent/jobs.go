@@ -68,7 +68,7 @@ func (a *Agent) runDetachable(ctx context.Context, c *call, runtime tools.Runtim
 		show(text)
 	}
 	a.running.Go(func() {
-		j.result, j.err = a.run(life, c.action, runtime)
+		j.result, j.err = a.guard(func() (tools.Result, error) { return c.action.Run(life, runtime) })
 		a.finish(j)
 	})
 
@@ -79,8 +79,12 @@ func (a *Agent) runDetachable(ctx context.Context, c *call, runtime tools.Runtim
 	}
 	select {
 	case <-j.detached:
+		fate := "You will be told when it ends"
+		if !a.Wakes {
+			fate = "It is killed when you give your final answer, so wait for it first if you need its result"
+		}
 		return tools.Result{Outcome: "in the background as " + j.id, Text: fmt.Sprintf(
-			"Running in the background as job %s. You will be told when it ends; the job tool reads, waits for or stops it.", j.id)}, nil
+			"Running in the background as job %s. %s; the job tool reads, waits for or stops it.", j.id, fate)}, nil
 	default:
 		cancel()
 		<-j.done

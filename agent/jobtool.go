@@ -12,13 +12,15 @@ import (
 	"kicode/tools"
 )
 
+const jobName = "job"
+
 type jobArgs struct {
 	Action string `json:"action" enum:"list output wait stop"`
 	ID     string `json:"id,omitempty" alias:"job job_id name"`
 }
 
 func (a *Agent) jobTool() tools.Tool {
-	return tools.Define("job", "Manage background calls. stop also closes a subagent.", func(args jobArgs) (*tools.Action, error) {
+	return tools.Define(jobName, "Manage background calls. stop also closes a subagent.", func(args jobArgs) (*tools.Action, error) {
 		return &tools.Action{Kind: tools.KindInternal, Title: strings.TrimSpace(args.Action + " " + args.ID),
 			Run: func(ctx context.Context, _ tools.Runtime) (tools.Result, error) {
 				if args.Action == "list" {

@@ -18,10 +18,9 @@ const maxStalls = 3
 
 // turn is what the loop remembers during one request of the user's.
 type turn struct {
-	started   time.Time
-	requests  int
-	stalls    int
-	overflows int
+	started  time.Time
+	requests int
+	stalls   int
 	// compactAfter holds back another summary, once one has failed, until the history has grown to it.
 	compactAfter int
 	failures     failures
@@ -33,7 +32,7 @@ func (a *Agent) converse(ctx context.Context, t *turn) (Stop, error) {
 		if stop := a.overBudget(t); stop != "" {
 			return stop, nil
 		}
-		if err := errors.Join(a.remindOfMode(), a.takeNews()); err != nil {
+		if err := a.takeNews(ctx); err != nil {
 			return StopError, err
 		}
 		reply, err := a.ask(ctx, t)
@@ -45,7 +44,9 @@ func (a *Agent) converse(ctx context.Context, t *turn) (Stop, error) {
 		switch {
 		case len(reply.Message.Calls) > 0:
 			t.stalls = 0
-			err = a.runCalls(ctx, t, reply.Message.Calls)
+			if err = a.runCalls(ctx, t, reply.Message.Calls); err == nil && reply.Finish == providers.CutOff {
+				err = a.remind("carry on", "Your reply was cut off at the output limit. Only the calls above ran: make the rest again.")
+			}
 		case reply.Finish == providers.Filtered:
 			err = errors.New("the endpoint's content filter ended the reply; put the request another way, or use another model")
 		case reply.Finish != providers.Finished || strings.TrimSpace(reply.Message.Text) == "":
@@ -128,6 +129,9 @@ func (a *Agent) runTurn(ctx context.Context, run func(context.Context, *turn) (S
 		defer fatal.Catch(&err)
 		stop, err = run(ctx, &turn{started: time.Now()})
 	}()
+	if errors.As(err, new(*fatal.Panic)) {
+		a.history.forget() // reading it again answers any call that the bug left open
+	}
 	switch {
 	case stop != StopAnswered && ctx.Err() != nil:
 		stop, err = StopCancelled, nil

@@ -13,6 +13,7 @@ import (
 	"kicode/agent/gate"
 	"kicode/agent/host"
 	"kicode/agent/host/hosttest"
+	"kicode/providers/mock"
 	"kicode/providers/mock/script"
 	"kicode/sessions"
 )
@@ -45,6 +46,14 @@ func TestRepliesThatAreNoAnswerAreAskedAgain(t *testing.T) {
 		p := hosttest.New(t, empty, empty, empty, bash("pwd"), empty, empty, empty, done)
 		start(t, p, yes).turn("go", agent.StopAnswered)
 	})
+}
+
+func TestWholeCallsOfACutOffReplyRun(t *testing.T) {
+	p := hosttest.New(t, script.Events(mock.CallEvent(0, "write", args("path", "a.txt", "content", "whole")),
+		mock.CallEvent(1, "write", `{"path":"b.txt","content":"half`), mock.Finish("length")), done)
+	start(t, p, yes).turn("go", agent.StopAnswered)
+	equal(t, "the files", p.Read("a.txt")+p.Read("b.txt"), "whole"+hosttest.Missing)
+	has(t, lastWords(p.Last()), "cut off", "make the rest again")
 }
 
 func TestBudgetsEndATurnBetweenRequests(t *testing.T) {

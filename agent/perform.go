@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"sync"
 	"time"
 
 	"kicode/sessions/fatal"
@@ -15,6 +14,10 @@ import (
 // perform takes one call past the hooks and the gate, and runs it. Every call
 // comes through here, whether from a reply, a script or a subagent.
 func (a *Agent) perform(ctx context.Context, c *call, progress func(string)) (tools.Result, error) {
+	return a.guard(func() (tools.Result, error) { return a.admitAndRun(ctx, c, progress) })
+}
+
+func (a *Agent) admitAndRun(ctx context.Context, c *call, progress func(string)) (tools.Result, error) {
 	if c.err != nil {
 		return tools.Result{}, c.err
 	}
@@ -49,7 +52,7 @@ func (a *Agent) perform(ctx context.Context, c *call, progress func(string)) (to
 	if c.started = time.Now(); c.action.Detachable {
 		return a.runDetachable(ctx, c, runtime)
 	}
-	result, err := a.run(ctx, c.action, runtime)
+	result, err := c.action.Run(ctx, runtime)
 	if err != nil {
 		return result, err
 	}
@@ -65,15 +68,15 @@ func (a *Agent) perform(ctx context.Context, c *call, progress func(string)) (to
 	return result, nil
 }
 
-// run makes a tool's bug a failed call.
-func (a *Agent) run(ctx context.Context, action *tools.Action, runtime tools.Runtime) (result tools.Result, err error) {
+// guard makes a bug in a tool, or on the way to one, a failed call.
+func (a *Agent) guard(run func() (tools.Result, error)) (result tools.Result, err error) {
 	defer func() {
 		if errors.As(err, new(*fatal.Panic)) {
 			err = a.root.Fatal(err)
 		}
 	}()
 	defer fatal.Catch(&err)
-	return action.Run(ctx, runtime)
+	return run()
 }
 
 // checkpoint starts watching the files that an action can change, and returns the function that stops.
@@ -103,12 +106,4 @@ func (a *Agent) warnOfNoUndo(ctx context.Context, err error) {
 	if ctx.Err() == nil && a.root.warned.first(err.Error()) {
 		a.root.Notify(fmt.Sprintf("/undo will not cover all of this turn's changes: %v", err), true)
 	}
-}
-
-// warnings remembers what the user has been told during this turn.
-type warnings struct{ sync.Map }
-
-func (w *warnings) first(text string) bool {
-	_, seen := w.LoadOrStore(text, true)
-	return !seen
 }

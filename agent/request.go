@@ -4,56 +4,26 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"time"
 
 	"kicode/providers"
 	"kicode/sessions"
-	"kicode/tools"
 )
 
-const (
-	// leanWindow is the largest window that gets only the core tools and the short prompt.
-	leanWindow = 16 << 10
-	// maxOverflows bounds the compactions that one request may cause.
-	maxOverflows = 3
-)
-
-// offered returns the tools that suit the model's window.
-func (a *Agent) offered(ctx context.Context) []tools.Tool {
-	setup := a.setup.Load()
-	window := setup.Model.Window()
-	if window <= leanWindow {
-		return slices.DeleteFunc(slices.Clone(setup.tools()), func(t tools.Tool) bool { return !t.Core })
-	}
-	return slices.Concat(setup.tools(), setup.External(ctx, window))
-}
-
-// callable adds to the offered tools those that are only reached through search, since models call what they find by name.
-func (a *Agent) callable(ctx context.Context) []tools.Tool {
-	setup, offered := a.setup.Load(), a.offered(ctx)
-	if setup.Model.Window() <= leanWindow {
-		return offered
-	}
-	for _, tool := range setup.External(ctx, math.MaxInt32) {
-		if !slices.ContainsFunc(offered, func(t tools.Tool) bool { return t.Name == tool.Name }) {
-			offered = append(offered, tool)
-		}
-	}
-	return offered
-}
+// maxOverflows bounds the compactions that one request may cause.
+const maxOverflows = 3
 
 // request asks for what follows items.
 func (a *Agent) request(ctx context.Context, items []*sessions.Item) providers.Request {
-	setup := a.setup.Load()
+	window := a.setup.Load().Model.Window()
 	request := providers.Request{
-		System:       a.systemPrompt(setup.Model.Window() <= leanWindow),
+		System:       a.systemPrompt(window),
 		Messages:     messagesOf(items),
 		Effort:       a.root.Status().Variant,
 		Conversation: a.Log.ID(),
 	}
-	for _, tool := range a.offered(ctx) {
+	for _, tool := range a.offered(ctx, window) {
 		request.Tools = append(request.Tools, tool.ToolSpec)
 	}
 	return request
@@ -61,7 +31,11 @@ func (a *Agent) request(ctx context.Context, items []*sessions.Item) providers.R
 
 // ask gets the next reply and adds it to the conversation, compacting first where it has to.
 func (a *Agent) ask(ctx context.Context, t *turn) (providers.Reply, error) {
-	for {
+	for overflows := 0; ; {
+		// A compaction may have taken the last reminder with it.
+		if err := a.remindOfMode(); err != nil {
+			return providers.Reply{}, err
+		}
 		items, err := a.history.all()
 		if err != nil {
 			return providers.Reply{}, err
@@ -72,18 +46,29 @@ func (a *Agent) ask(ctx context.Context, t *turn) (providers.Reply, error) {
 		}
 		reply, err := a.stream(ctx, t, request)
 
-		var refusal *providers.Error
-		if !errors.As(err, &refusal) || refusal.Kind != providers.Overflow {
-			t.overflows = 0
+		refusal := overflowOf(err)
+		if refusal == nil {
 			return reply, err
+		}
+		overflows++
+		if overflows <= maxOverflows && a.request(ctx, items).Tokens() < request.Tokens() {
+			continue // the window is known now, and the prompt and the tools suit it
 		}
 		if !a.setup.Load().Compaction.Enabled {
 			return reply, fmt.Errorf("%w; the context is full and compaction is off, so use /compact or /clear", err)
 		}
-		if t.overflows++; t.overflows > maxOverflows || !a.compactAfterOverflow(ctx, request, refusal.Window) {
+		if overflows > maxOverflows || !a.compactAfterOverflow(ctx, request, refusal.Window) {
 			return reply, fmt.Errorf("%w; compacting cannot make the context fit, so send less or use a model with a larger window", err)
 		}
 	}
+}
+
+// overflowOf returns the refusal in err, if it says that a request did not fit.
+func overflowOf(err error) *providers.Error {
+	if refusal, ok := errors.AsType[*providers.Error](err); ok && refusal.Kind == providers.Overflow {
+		return refusal
+	}
+	return nil
 }
 
 // stream makes one request. Whatever words arrive are kept, even if it then fails.

@@ -33,13 +33,9 @@ func (a *Agent) composeTool() tools.Tool {
 
 func (a *Agent) runScript(ctx context.Context, script string, run tools.Runtime) (tools.Result, error) {
 	offered := slices.DeleteFunc(a.callable(ctx), func(t tools.Tool) bool { return t.Name == composeName })
-	names := make([]string, len(offered))
-	for i, tool := range offered {
-		names[i] = tool.Name
-	}
 	var steps []string
 	printed := a.setup.Load().Workspace.NewOutput(run.Limit)
-	err := compose.Run(ctx, script, names, printed, func(ctx context.Context, name string, args json.RawMessage) string {
+	err := compose.Run(ctx, script, namesOf(offered), printed, func(ctx context.Context, name string, args json.RawMessage) string {
 		// What an inner call returns never enters the window, so it is not scaled to it.
 		c := prepare(offered, providers.Call{Name: name, Args: args}, tools.MaxResult)
 		if c.action.Background {

@@ -18,29 +18,18 @@ Fold in any earlier checkpoint, preferring newer facts. Keep names and paths exa
 
 // summarise makes the message that stands in for old. What must not depend on
 // the model's care is added by us: the user's own words, the files and the checklist.
-func (a *Agent) summarise(ctx context.Context, old []*sessions.Item, allowance int) (*providers.Message, error) {
-	model := a.setup.Load().Model
-	// Half of the window is left for the answer and for error in the estimate.
-	room := int(float64(model.Window()*providers.BytesPerToken) / 2 / a.ledger.ratio())
-	request := providers.Request{
-		System:       fmt.Sprintf(summaryPrompt, min(allowance/3, 1500)),
-		Messages:     []*providers.Message{userMessage(transcript(old, room) + "\n\nNow write the checkpoint.")},
-		Conversation: a.Log.ID(),
-	}
-	reply, err := model.Stream(ctx, request, a.relay)
-	a.charge(request, reply)
-	switch {
-	case err != nil:
+// The prompt asked is not quoted, since it stays in the conversation.
+func (a *Agent) summarise(ctx context.Context, old []*sessions.Item, asked *sessions.Item, allowance int) (*providers.Message, error) {
+	written, err := a.askForSummary(ctx, old, allowance)
+	if err != nil {
 		return nil, err
-	case reply.Finish == providers.Broken:
-		return nil, errors.New("the stream broke")
-	case strings.TrimSpace(reply.Message.Text) == "":
-		return nil, errors.New("the model's summary was empty")
 	}
-
 	bytes := allowance * providers.BytesPerToken
-	parts := []string{"This checkpoint replaces the earlier conversation. Carry on from it.",
-		clip(strings.TrimSpace(reply.Message.Text), bytes)}
+	intro := "This checkpoint replaces the earlier conversation. Carry on from it."
+	if slices.Contains(old, asked) {
+		intro += " The user's latest request is repeated after it: do not redo what is done."
+	}
+	parts := []string{intro, clip(written, bytes)}
 	section := func(heading, body string) {
 		if body != "" {
 			parts = append(parts, heading+body)
@@ -52,8 +41,37 @@ func (a *Agent) summarise(ctx context.Context, old []*sessions.Item, allowance i
 		todos = append(todos, fmt.Sprintf("- [%s] %s", todo.Status, todo.Text))
 	}
 	section("## Your checklist\n", strings.Join(todos, "\n"))
-	section(wordsHeading, usersWords(old, bytes/3))
+	section(wordsHeading, usersWords(old, asked, bytes/3))
 	return userMessage(a.redact(strings.Join(parts, "\n\n"))), nil
+}
+
+// askForSummary shows the model less of old each time that it does not fit.
+func (a *Agent) askForSummary(ctx context.Context, old []*sessions.Item, allowance int) (string, error) {
+	model := a.setup.Load().Model
+	// Half of the window is left for the answer and for error in the estimate.
+	room := int(float64(model.Window()*providers.BytesPerToken) / 2 / a.ledger.ratio())
+	for overflows := 0; ; overflows++ {
+		story := transcript(old, room)
+		request := providers.Request{
+			System:       fmt.Sprintf(summaryPrompt, min(allowance/3, 1500)),
+			Messages:     []*providers.Message{userMessage(story + "\n\nNow write the checkpoint.")},
+			Conversation: a.Log.ID(),
+		}
+		reply, err := model.Stream(ctx, request, a.relay)
+		a.charge(request, reply)
+		switch written := strings.TrimSpace(reply.Message.Text); {
+		case overflowOf(err) != nil && overflows < maxOverflows:
+			room = len(story) / 2
+		case err != nil:
+			return "", err
+		case reply.Finish == providers.Broken:
+			return "", errors.New("the stream broke")
+		case written == "":
+			return "", errors.New("the model's summary was empty")
+		default:
+			return written, nil
+		}
+	}
 }
 
 // The sections of a checkpoint that the next one carries forward.
@@ -75,10 +93,10 @@ func carried(items []*sessions.Item, heading string) string {
 }
 
 // usersWords quotes the user's messages in about limit bytes. The first and the latest are the last to go.
-func usersWords(items []*sessions.Item, limit int) string {
+func usersWords(items []*sessions.Item, except *sessions.Item, limit int) string {
 	quotes := []string{carried(items, wordsHeading)}
 	for _, item := range items {
-		if item.Kind == sessions.Prompt || item.Kind == sessions.Steer {
+		if item != except && (item.Kind == sessions.Prompt || item.Kind == sessions.Steer) {
 			quotes = append(quotes, "> "+clip(item.Message.Text, limit/2))
 		}
 	}

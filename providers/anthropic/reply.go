@@ -149,13 +149,16 @@ func (d *decoder) report(stop string, u usage) {
 }
 
 func (d *decoder) Flush() {
-	if d.draft.Finish != providers.Finished { // a block that was cut short lacks its signature
+	if !d.draft.ThoughtThrough() {
 		return
 	}
 	var thoughts []map[string]string
 	for _, block := range d.blocks {
 		switch block.start.Type {
 		case "thinking":
+			if d.draft.Finish == providers.CutOff && block.signature == "" { // it began after a call, and was cut
+				continue
+			}
 			thoughts = append(thoughts, map[string]string{"type": "thinking", "thinking": string(block.thinking), "signature": block.signature})
 		case "redacted_thinking":
 			thoughts = append(thoughts, map[string]string{"type": "redacted_thinking", "data": block.start.Data})

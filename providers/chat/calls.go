@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"kicode/providers/repair"
 	"kicode/providers/wire"
 )
 
@@ -58,7 +57,7 @@ func (a *assembler) add(piece callDelta, whole bool) {
 		call = a.draft.NewCall()
 	case string(call.Args) == "{}" && args != "" && (name == "" || piece.ID != ""):
 		call.Args = nil // a placeholder that came ahead of the real arguments
-	case call.Name != "" && opensObject(args) && (name != "" || args != "") && complete(call.Args):
+	case call.Name != "" && opensObject(args) && (name != "" || args != "") && call.Complete():
 		before := call
 		call = a.draft.NewCall()
 		call.Name, a.echoes[call] = before.Name, before
@@ -77,7 +76,7 @@ func (a *assembler) addressed(index int, id, name string) *wire.DraftCall {
 	if call := a.open[slot{index, ""}]; call != nil && index != noIndex {
 		return call
 	}
-	if index == noIndex || id == "" && name == "" && a.last != nil && a.last.Name != "" && !complete(a.last.Args) {
+	if index == noIndex || id == "" && name == "" && a.last != nil && a.last.Name != "" && !a.last.Complete() {
 		return a.last
 	}
 	return nil
@@ -88,15 +87,11 @@ func startsAnother(call *wire.DraftCall, id, name string) bool {
 		return true
 	}
 	newID := id != "" && call.ID != "" && id != call.ID
-	return newID && (name != "" && call.Name != "" || complete(call.Args))
+	return newID && (name != "" && call.Name != "" || call.Complete())
 }
 
 func opensObject(args string) bool {
 	return args == "" || strings.HasPrefix(strings.TrimSpace(args), "{")
-}
-
-func complete(args []byte) bool {
-	return bytes.HasSuffix(bytes.TrimSpace(args), []byte("}")) && repair.NewCall("any", string(args)).Problem == ""
 }
 
 // flush drops the calls that turned out to be a closing repeat of the one before.

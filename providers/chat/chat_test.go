@@ -212,3 +212,34 @@ func FuzzEvents(f *testing.F) {
 		ask(t, endpoint, wire.Options{}, messages...)
 	})
 }
+
+func TestReasoningThatOnlyClosesItsTag(t *testing.T) {
+	closing, plain := script.Say("Weigh ", "it.\n</th", "ink>\n\ndone"), script.Say("do", "ne")
+	const quoting = "End it with\n```\n</think>\n```"
+	for name, test := range map[string]struct {
+		model string
+		steps []script.Step
+		want  []string // of each reply: what streamed as text, its text and its reasoning
+	}{
+		"learned":       {"m", []script.Step{closing, closing}, []string{"Weigh it.\n</think>\n\ndone|done|Weigh it.\n", "done|done|Weigh it.\n"}},
+		"known by name": {"DeepSeek-R1-Distill", []script.Step{closing}, []string{"done|done|Weigh it.\n"}},
+		"never closed":  {"qwq", []script.Step{plain, plain}, []string{"done|done|", "done|done|"}},
+		"in code":       {"m", []script.Step{script.Say(quoting)}, []string{quoting + "|" + quoting + "|"}},
+	} {
+		model := New(script.Serve(t, test.steps...).Route(test.model), wire.Options{})
+		for _, want := range test.want {
+			got := ""
+			reply, err := model.Stream(t.Context(), providers.Request{}, func(delta providers.Delta) {
+				if delta.Kind == providers.DeltaText {
+					got += delta.Text
+				}
+			})
+			if got += "|" + reply.Message.Text + "|"; reply.Message.Reasoning != nil {
+				got += reply.Message.Reasoning.Text
+			}
+			if got != want || err != nil {
+				t.Errorf("%s: got %q, %v; want %q", name, got, err, want)
+			}
+		}
+	}
+}

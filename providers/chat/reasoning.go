@@ -2,9 +2,10 @@ package chat
 
 import (
 	"cmp"
-	"encoding/json"
 	"strings"
+	"sync/atomic"
 
+	"kicode/providers"
 	"kicode/providers/wire"
 )
 
@@ -19,6 +20,16 @@ type thinkTags struct {
 	draft *wire.Draft
 	state tagState
 	held  string // may be the start of a tag
+	// unopened is the route's: its template writes the opening tag into the prompt, so replies only close it.
+	unopened *atomic.Bool
+	presumed bool // this reply is taken to be such a one
+}
+
+// opensInPrompt recognises the models whose usual templates do that.
+func opensInPrompt(model string) bool {
+	model = strings.ToLower(model)
+	return strings.Contains(model, "deepseek-r1") || strings.Contains(model, "qwq") ||
+		strings.Contains(model, "qwen") && strings.Contains(model, "thinking")
 }
 
 type tagState int
@@ -40,6 +51,9 @@ func (t *thinkTags) add(text string) {
 			t.enter(thinking, thought)
 		} else if strings.HasPrefix(thinkOpen, start) && len(text) < 256 {
 			t.held = text
+		} else if t.presumed = t.draft.Field == "" && t.unopened.Load(); t.presumed {
+			t.draft.Field = inTags
+			t.enter(thinking, text)
 		} else {
 			t.enter(answering, text)
 		}
@@ -72,55 +86,25 @@ func (t *thinkTags) flush() {
 	} else if strings.Trim(t.held, space) != "" {
 		t.draft.Say(t.held)
 	}
-}
-
-// details joins OpenRouter's reasoning_details, whose blocks come in fragments with the signature last.
-type details struct {
-	order []*detail
-	open  map[[2]string]*detail // by type and index
-}
-
-type detail struct {
-	fields map[string]json.RawMessage
-	words  map[string][]byte // the fields that grow
-}
-
-// add returns the readable words among the fragments.
-func (d *details) add(fragments []map[string]json.RawMessage) (words string) {
-	for _, fragment := range fragments {
-		key := [2]string{string(fragment["type"]), string(fragment["index"])}
-		block := d.open[key]
-		// Encrypted blocks come whole, and several may share an index.
-		if block == nil || wire.Present(block.fields["data"]) && wire.Present(fragment["data"]) {
-			if d.open == nil {
-				d.open = map[[2]string]*detail{}
-			}
-			block = &detail{map[string]json.RawMessage{}, map[string][]byte{}}
-			d.order, d.open[key] = append(d.order, block), block
-		}
-		for name, value := range fragment {
-			if name == "text" || name == "summary" {
-				text := stringOf(value)
-				block.words[name] = append(block.words[name], text...)
-				words += text
-			} else if !wire.Present(block.fields[name]) {
-				block.fields[name] = value
-			}
-		}
+	if t.draft.Finish == providers.Finished {
+		t.learn()
 	}
-	return words
 }
 
-func (d *details) blocks() json.RawMessage {
-	if len(d.order) == 0 {
-		return nil
+// learn corrects a finished reply that was taken the wrong way, and with it the route's next.
+func (t *thinkTags) learn() {
+	answer, reasoning := t.draft.Words()
+	if t.presumed && t.state == thinking {
+		t.unopened.Store(false)
+		t.draft.Reword("", "")
+		t.draft.Say(reasoning)
+		return
 	}
-	var blocks []map[string]json.RawMessage
-	for _, block := range d.order {
-		for name, words := range block.words {
-			block.fields[name] = wire.JSON(string(words))
-		}
-		blocks = append(blocks, block.fields)
+	// On a line of its own, outside code and with nothing to close, the tag is not one that is being talked about.
+	before, after, found := strings.Cut(answer, "\n"+thinkClose+"\n")
+	if found && t.draft.Field == "" && !strings.Contains(before, thinkOpen) && strings.Count(before, "```")%2 == 0 {
+		t.unopened.Store(true)
+		t.draft.Field = inTags
+		t.draft.Reword(strings.TrimLeft(after, space), before+"\n")
 	}
-	return wire.JSON(blocks)
 }

@@ -59,7 +59,7 @@ type decoder struct {
 }
 
 func (f *format) NewDecoder(draft *wire.Draft) wire.Decoder {
-	return &decoder{draft: draft, calls: assembler{draft: draft}, tags: thinkTags{draft: draft}}
+	return &decoder{draft: draft, calls: assembler{draft: draft}, tags: thinkTags{draft: draft, unopened: &f.unopened}}
 }
 
 func (d *decoder) Whole(data []byte) error {
@@ -179,7 +179,7 @@ func (d *decoder) count(u *usage) {
 func (d *decoder) Flush() {
 	d.tags.flush()
 	d.calls.flush()
-	if d.draft.Finish == providers.Finished { // a block that was cut short lacks its signature
+	if d.draft.ThoughtThrough() {
 		d.draft.Blocks = d.details.blocks()
 	}
 }

@@ -3,6 +3,7 @@ package chat
 
 import (
 	"encoding/json"
+	"sync/atomic"
 
 	"kicode/providers"
 	"kicode/providers/responses"
@@ -13,6 +14,8 @@ type format struct {
 	route providers.Route
 	opts  wire.Options
 	cache wire.Cache[wire.Encoded]
+	// unopened is shared by the thinkTags of all replies.
+	unopened atomic.Bool
 }
 
 // New returns the route as a Model.
@@ -21,7 +24,9 @@ func New(route providers.Route, opts wire.Options) providers.Model {
 		return responses.New(route, opts)
 	}
 	opts.CacheMarks = opts.CacheMarks && !opts.Has(wire.NoCacheHints)
-	return wire.NewModel(route, opts, "chat/completions", &format{route: route, opts: opts})
+	f := &format{route: route, opts: opts}
+	f.unopened.Store(opensInPrompt(route.Model))
+	return wire.NewModel(route, opts, "chat/completions", f)
 }
 
 type head struct {

@@ -2,6 +2,7 @@ package repair
 
 import (
 	"context"
+	"strings"
 
 	"kicode/providers"
 )
@@ -32,6 +33,9 @@ func (f forgiving) Stream(ctx context.Context, req providers.Request, emit func(
 	message.Text = message.Text[:max(0, len(message.Text)-length)]
 	// Beside real calls, the text is their echo. In a reply that was cut short, it may be incomplete.
 	if err == nil && reply.Finish == providers.Finished && len(message.Calls) == 0 {
+		if len(calls) == 0 && message.Reasoning != nil && strings.TrimSpace(message.Text) == "" {
+			calls = callsEnding(message.Reasoning.Text, req.Tools)
+		}
 		message.Calls = calls
 		for _, call := range calls {
 			emit(providers.Delta{Kind: providers.DeltaCall, Text: call.Name})
@@ -39,4 +43,12 @@ func (f forgiving) Stream(ctx context.Context, req providers.Request, emit func(
 	}
 	UniqueIDs(message.Calls, req.Messages)
 	return reply, err
+}
+
+// callsEnding finds the calls of a model that never left its reasoning to make them.
+func callsEnding(reasoning string, tools []providers.ToolSpec) []providers.Call {
+	filter := textFilter{tools: tools, emit: func(providers.Delta) {}}
+	filter.add(reasoning)
+	calls, _ := filter.end()
+	return calls
 }

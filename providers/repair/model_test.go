@@ -189,3 +189,18 @@ func BenchmarkRepeatedTags(b *testing.B) {
 		})
 	}
 }
+
+func TestACallThatEndsTheReasoningRunsOnlyWhenThereIsNoAnswer(t *testing.T) {
+	for _, test := range []struct{ reasoning, text, calls string }{
+		{"I should look.\n" + tagged, "", readA},
+		{"I should look.\n" + tagged, "done", ""},
+		{tagged + "\nNo, better not.", "", ""},
+		{"Like so:\n```\n" + tagged, "", ""},
+	} {
+		reply := finished(test.text)
+		reply.Message.Reasoning = &providers.Reasoning{Text: test.reasoning}
+		if got := hear(t, request, reply, 3); got.calls != test.calls {
+			t.Errorf("%+v: got %+v", test, got)
+		}
+	}
+}

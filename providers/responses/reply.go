@@ -185,7 +185,7 @@ func (d *decoder) finish(r response, data []byte) error {
 }
 
 func (d *decoder) Flush() {
-	if d.draft.Finish == providers.Finished && (d.kept.Items != nil || d.kept.Phase != "") {
+	if d.draft.ThoughtThrough() && (d.kept.Items != nil || d.kept.Phase != "") {
 		d.draft.Blocks = wire.JSON(d.kept)
 	}
 }

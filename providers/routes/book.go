@@ -91,7 +91,7 @@ func (b *Book) listModels(endpoint providers.Endpoint, again bool) {
 // noteAnswer records a success, and the fixes that it took.
 func (b *Book) noteAnswer(route providers.Route, header http.Header, fixes []wire.Fix) {
 	b.mu.Lock()
-	b.inUse = recordID(route)
+	b.inUse = route.ID()
 	b.mu.Unlock()
 	now, known := time.Now(), b.store.get(route)
 	allowance := readQuota(header, now)

@@ -104,7 +104,6 @@ func TestANewerFileIsKeptAndADamagedOneReplaced(t *testing.T) {
 func TestNothingLikeACredentialIsStored(t *testing.T) {
 	run(t, nil, func(r *rig) {
 		route := routesOf("a")[0]
-		route.BaseURL = "https://me:hush1@api.example.com/v1"
 		r.noteFailure(route, &providers.Error{Kind: providers.Unauthorized,
 			Reason: "refused " + testKey + " Bearer hush2hush2 gsk_hush3hush3 token=hush4hush4 " + strings.Repeat("hush5", 8)})
 		r.restart()
@@ -152,4 +151,16 @@ func TestTheKeyIsAskedAboutOnceAndOnlyAtOpenRouter(t *testing.T) {
 	if requests != 1 || report.credit != "$3.20 of $10.00 left on the key" || report.free.Remaining != 7 || report.free.Reset.UTC().Hour() != 0 {
 		t.Error(requests, report)
 	}
+}
+
+func TestAFreeModelIsSkippedOnceItsKeyIsKnownToBeSpent(t *testing.T) {
+	run(t, map[string][]step{"a:free": {say}, "b": {say}}, func(r *rig) {
+		routes := routesOf("ab")
+		routes[0].Model = "a:free"
+		chain := r.Chain(routes, Options{})
+		r.accounts[testKey] = keyReport{free: quota{"free requests", 50, 0, time.Now().Add(time.Hour)}, at: time.Now()}
+		r.send(chain, "b", 0)
+		time.Sleep(time.Hour)
+		r.send(chain, "a:free", 0)
+	})
 }

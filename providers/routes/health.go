@@ -58,7 +58,7 @@ func (b *Book) Health(ctx context.Context, endpoints []providers.Endpoint) []Hea
 	var rows []Health
 	for id, r := range b.store.all() {
 		report := reports[r.Host]
-		if report.free.Unit != "" && strings.HasSuffix(r.Model, ":free") {
+		if report.free.Unit != "" && isFree(r.Model) {
 			r.Quota = report.free
 		}
 		rows = append(rows, Health{r.Model, r.Host, r.state(now), id == inUse, join(r.detail(now), report.credit)})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
 
 	"kicode/providers"
@@ -37,10 +38,17 @@ func (b *Book) keyReports(ctx context.Context, endpoints []providers.Endpoint) m
 	return reports
 }
 
-func (b *Book) keyReport(ctx context.Context, endpoint providers.Endpoint) (keyReport, bool) {
+// lastReport is the zero report for a key that has not been asked about.
+func (b *Book) lastReport(key string) keyReport {
 	b.mu.Lock()
-	report := b.accounts[endpoint.Key]
-	b.mu.Unlock()
+	defer b.mu.Unlock()
+	return b.accounts[key]
+}
+
+func isFree(model string) bool { return strings.HasSuffix(model, ":free") }
+
+func (b *Book) keyReport(ctx context.Context, endpoint providers.Endpoint) (keyReport, bool) {
+	report := b.lastReport(endpoint.Key)
 	if time.Since(report.at) < keyLifetime {
 		return report, true
 	}

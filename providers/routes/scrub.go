@@ -2,7 +2,6 @@ package routes
 
 import (
 	"regexp"
-	"strings"
 	"sync"
 
 	"kicode/providers/secrets"
@@ -25,14 +24,4 @@ func (b *Book) scrub(reason string) string {
 		return string(letters[:maxReason]) + "…"
 	}
 	return reason
-}
-
-// scrubUserinfo drops the user and password from the URL that text ends with.
-func scrubUserinfo(text string) string {
-	scheme, rest, _ := strings.Cut(text, "://")
-	authority, _, _ := strings.Cut(rest, "/")
-	if at := strings.LastIndex(authority, "@"); at >= 0 {
-		return scheme + "://" + rest[at+1:]
-	}
-	return text
 }

@@ -75,6 +75,9 @@ func (c *Chain) newSearch(conversation string) *search {
 // standing is what is remembered of the route before it has been asked.
 func (l *link) standing(now time.Time) *trial {
 	known := l.book.store.get(l.Route)
+	if report := l.book.lastReport(l.Key); isFree(l.Model) && report.free.spent(now) && report.at.After(known.Answered) {
+		known.Quota = report.free
+	}
 	t := &trial{link: l, until: known.restsUntil(now)}
 	l.mu.Lock()
 	avoided := l.avoidUntil.After(now) && known.Failure.Kind != ""

@@ -79,7 +79,6 @@ func (s *store) refresh() {
 }
 
 // recordID leaves out any password in the base URL.
-func recordID(route providers.Route) string { return scrubUserinfo(route.ID()) }
 
 func (s *store) all() map[string]record {
 	s.mu.Lock()
@@ -93,7 +92,7 @@ func (s *store) get(route providers.Route) record {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.refresh()
-	return s.records[recordID(route)].under(account(route.Key))
+	return s.records[route.ID()].under(account(route.Key))
 }
 
 func (r record) under(account string) record {
@@ -105,7 +104,7 @@ func (r record) under(account string) record {
 
 // change alters a route's record at once in memory, and soon on disk.
 func (s *store) change(route providers.Route, alter func(*record)) {
-	id, owner, now := recordID(route), account(route.Key), time.Now()
+	id, owner, now := route.ID(), account(route.Key), time.Now()
 	apply := func(records map[string]record) {
 		r := records[id].under(owner)
 		r.Model, r.Host, r.Touched = route.Model, route.Host(), now

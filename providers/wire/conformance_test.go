@@ -303,3 +303,15 @@ func TestOneBadImageDoesNotCostTheOthers(t *testing.T) {
 			[]string{"user see\n[bad.png (image/png) is left out: this model cannot take it]", "image"})
 	})
 }
+
+func TestCallsBeforeTheOneAtTheOutputCapAreKept(t *testing.T) {
+	eachFormat(t, func(t *testing.T, f format) {
+		start := slices.Concat(f.begin, f.think, f.call(0, "c1", "read", `{"path":"a"}`))
+		whole := answer(t, f.on(t, stream(start, f.end(providers.Finished))), history(user("go")))
+		for _, last := range []string{`{"content":"half of`, `{"content":"closed by the server"}`} {
+			reply := answer(t, f.on(t, stream(start, f.call(1, "c2", "write", last), f.end(providers.CutOff))), history(user("go")))
+			equal(t, append(callsOf(reply), string(reply.Finish)), []string{`read {"path":"a"}`, "cut_off"})
+			equal(t, reply.Message.Reasoning.Blocks, whole.Message.Reasoning.Blocks)
+		}
+	})
+}

@@ -67,21 +67,56 @@ func (d *Draft) Extend(call *DraftCall, id, name, args string) {
 	}
 }
 
+// wholeCalls are those that may run. At the output cap the last is never one,
+// however it looks, since some servers close the JSON of a call that was cut.
+func (d *Draft) wholeCalls() []*DraftCall {
+	switch d.Finish {
+	case providers.Finished:
+		return d.Calls
+	case providers.CutOff:
+		for i, call := range d.Calls {
+			if i == len(d.Calls)-1 || !call.Complete() {
+				return d.Calls[:i]
+			}
+		}
+	}
+	return nil
+}
+
+// Complete reports whether the arguments so far are a whole object.
+func (c *DraftCall) Complete() bool {
+	return bytes.HasSuffix(bytes.TrimSpace(c.Args), []byte("}")) && repair.NewCall("any", string(c.Args)).Problem == ""
+}
+
+// ThoughtThrough reports whether the reasoning came to its end, and so has its signatures.
+func (d *Draft) ThoughtThrough() bool {
+	return d.Finish == providers.Finished || len(d.wholeCalls()) > 0
+}
+
+// Words returns the answer and the reasoning so far.
+func (d *Draft) Words() (answer, reasoning string) { return d.text.String(), d.thoughts.String() }
+
+// Reword replaces both, for a reply whose end shows that they were told apart wrongly.
+func (d *Draft) Reword(answer, reasoning string) {
+	d.text.Reset()
+	d.text.WriteString(answer)
+	d.thoughts.Reset()
+	d.thoughts.WriteString(reasoning)
+}
+
 func (d *Draft) reply() providers.Reply {
 	message := providers.Message{Role: providers.Assistant, Text: d.text.String()}
 	if d.thoughts.Len() > 0 || d.Blocks != nil {
 		message.Reasoning = &providers.Reasoning{Text: d.thoughts.String(), Field: d.Field, Blocks: d.Blocks}
 	}
-	if d.Finish == providers.Finished {
-		for _, call := range d.Calls {
-			if call.Name == "" && len(bytes.TrimSpace(call.Args)) == 0 {
-				continue
-			}
-			made := repair.NewCall(call.Name, string(call.Args))
-			made.ID, made.Signature = call.ID, call.Signature
-			message.Calls = append(message.Calls, made)
+	for _, call := range d.wholeCalls() {
+		if call.Name == "" && len(bytes.TrimSpace(call.Args)) == 0 {
+			continue
 		}
-		repair.UniqueIDs(message.Calls, nil)
+		made := repair.NewCall(call.Name, string(call.Args))
+		made.ID, made.Signature = call.ID, call.Signature
+		message.Calls = append(message.Calls, made)
 	}
+	repair.UniqueIDs(message.Calls, nil)
 	return providers.Reply{Message: message, Finish: d.Finish, Usage: d.Usage}
 }

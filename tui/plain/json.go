@@ -59,7 +59,7 @@ func (o *jsonOutput) show(event agent.Event) error {
 		if o.before == nil {
 			o.before = &e.Usage
 		}
-	case agent.Notice:
+	case agent.Notice, agent.Activity:
 		_ = o.asides.show(e) // a person watching the pipeline sees it too
 	case agent.Added:
 		switch e.Item.Kind {
@@ -95,8 +95,9 @@ func jsonEvents(event agent.Event) []jsonEvent {
 		return itemEvents(e.Item)
 	case agent.FromSubagent:
 		// Its words are left out: they reach the parent as the task's result.
-		if added, ok := e.Event.(agent.Added); ok {
-			lines := itemEvents(added.Item)
+		switch e.Event.(type) {
+		case agent.Added, agent.Notice, agent.Activity:
+			lines := jsonEvents(e.Event)
 			for i := range lines {
 				lines[i].Subagent = e.ID
 			}
@@ -131,7 +132,10 @@ func itemEvents(item *sessions.Item) []jsonEvent {
 }
 
 func (o *jsonOutput) finish(s *host.Session, ended agent.TurnEnded) error {
-	result := jsonResult{Type: "result", Text: o.answer.String(), Stop: ended.Stop, Usage: s.Status().Usage.Since(*o.before)}
+	result := jsonResult{Type: "result", Text: o.answer.String(), Stop: ended.Stop}
+	if s != nil {
+		result.Usage = s.Status().Usage.Since(*o.before)
+	}
 	result.Cost, result.Usage.Cost = result.Usage.Cost, nil
 	if rate, known := result.Usage.CacheHitRate(); known {
 		result.CacheHitRate = &rate
@@ -139,7 +143,7 @@ func (o *jsonOutput) finish(s *host.Session, ended agent.TurnEnded) error {
 	if ended.Err != nil {
 		result.Error = ended.Err.Error()
 	}
-	if s.Recorded() {
+	if s != nil && s.Recorded() && s.Log.Path() != "" {
 		result.Session = s.ID()
 	}
 	return o.encoder.Encode(result)

@@ -2,15 +2,17 @@ package plain
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"fmt"
-	"io"
+	"slices"
 	"strconv"
 	"strings"
 
 	"kicode/agent"
 	"kicode/agent/gate"
 	"kicode/agent/host"
+	"kicode/sessions/disk"
 	"kicode/tui/text"
 )
 
@@ -18,7 +20,9 @@ import (
 type repl struct {
 	Options
 	session *host.Session
-	lines   <-chan string
+	lines   chan string
+	// unread is why the input ended early. It is set before lines is closed.
+	unread error
 	// attention carries the events that the reading goroutine has to act on.
 	attention chan agent.Event
 }
@@ -27,7 +31,8 @@ type repl struct {
 func Converse(ctx context.Context, h *host.Host, options Options) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	r := &repl{Options: options, lines: readLines(options.In), attention: make(chan agent.Event, 16)}
+	r := &repl{Options: options, lines: make(chan string), attention: make(chan agent.Event, 16)}
+	go r.readLines()
 	out := newTextOutput(options.Streams)
 	s, err := open(h, options, false, func(event agent.Event) {
 		if err := out.show(event); err != nil {
@@ -50,21 +55,27 @@ func Converse(ctx context.Context, h *host.Host, options Options) error {
 		r.say("settings from %s", file)
 	}
 
+	// A script learns from the exit status whether its last prompt was answered.
+	var outcome error
 	// Input is read only between turns, so that a script's next line is never taken for steering.
 	for input := r.prompt(); ; {
 		select {
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		case event := <-r.attention:
-			if _, ended := event.(agent.TurnEnded); ended {
-				input = r.prompt()
+			if ended, ok := event.(agent.TurnEnded); ok {
+				if input, outcome = r.prompt(), nil; ended.Stop != agent.StopAnswered && !r.InIsTerminal {
+					outcome = ErrUnfinished
+				}
 			} else {
 				r.consult(ctx, event)
 			}
 		case line, open := <-input:
-			name, _, _ := host.SplitCommand(line)
-			if !open || line == "/"+name && (name == "exit" || name == "quit" || name == "q") {
-				return nil
+			if !open {
+				return cmp.Or(r.unread, outcome)
+			}
+			if slices.Contains([]string{"/exit", "/quit", "/q"}, strings.TrimSpace(line)) {
+				return outcome
 			}
 			if input = nil; strings.TrimSpace(line) == "" {
 				input = r.prompt()
@@ -76,17 +87,16 @@ func Converse(ctx context.Context, h *host.Host, options Options) error {
 	}
 }
 
-func readLines(in io.Reader) <-chan string {
-	lines := make(chan string)
-	go func() {
-		defer close(lines)
-		scanner := bufio.NewScanner(in)
-		scanner.Buffer(nil, agent.MaxPrompt)
-		for scanner.Scan() {
-			lines <- scanner.Text()
-		}
-	}()
-	return lines
+func (r *repl) readLines() {
+	defer close(r.lines)
+	scanner := bufio.NewScanner(r.In)
+	scanner.Buffer(nil, agent.MaxPrompt)
+	for scanner.Scan() {
+		r.lines <- disk.Text(scanner.Bytes())
+	}
+	if err := scanner.Err(); err != nil {
+		r.unread = Usage(fmt.Errorf("standard input cannot be read as lines of up to %d MiB: %w", agent.MaxPrompt>>20, err))
+	}
 }
 
 func (r *repl) prompt() <-chan string {

@@ -60,30 +60,37 @@ func Once(ctx context.Context, h *host.Host, options Options) error {
 			stop(err)
 		}
 	})
-	if err != nil {
-		return err
+	if err == nil {
+		err = runPrompt(ctx, s, options)
 	}
-	line, err := readPrompt(ctx, options, s.Notify)
-	if err != nil {
-		return err
+	switch {
+	case ended.Stop != "":
+	case ctx.Err() != nil:
+		ended.Stop = agent.StopCancelled
+	default:
+		ended = agent.TurnEnded{Stop: agent.StopError, Err: err}
 	}
-	if err := submit(ctx, s, line, options); err != nil {
-		return err
-	}
-	defer context.AfterFunc(ctx, func() { s.Stop() })()
-	s.Wait()
-
-	failed := s.Close()
 	if err := out.finish(s, ended); err != nil {
 		stop(err)
 	}
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
-	case ended.Stop != agent.StopAnswered:
+	case err == nil && ended.Stop != agent.StopAnswered:
 		return ErrUnfinished
 	}
-	return failed
+	return err
+}
+
+// runPrompt leaves the session closed, so that no event can follow it.
+func runPrompt(ctx context.Context, s *host.Session, options Options) error {
+	line, err := readPrompt(ctx, options, s.Notify)
+	if err == nil {
+		err = submit(ctx, s, line, options)
+	}
+	defer context.AfterFunc(ctx, func() { s.Stop() })()
+	s.Wait()
+	return errors.Join(err, s.Close())
 }
 
 // open opens the session, and refuses one that has no route to a model.

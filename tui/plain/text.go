@@ -16,6 +16,7 @@ import (
 // output writes a session's events. An error means that standard output can take no more.
 type output interface {
 	show(agent.Event) error
+	// finish gets a nil session when none could be opened.
 	finish(*host.Session, agent.TurnEnded) error
 }
 
@@ -45,6 +46,13 @@ func (o *textOutput) show(event agent.Event) error {
 	case agent.Activity:
 		if !e.Until.IsZero() {
 			o.aside("kicode: %s (waiting %s)", e.Text, time.Until(e.Until).Round(time.Second/10))
+		}
+	case agent.FromSubagent:
+		switch inner := e.Event.(type) {
+		case agent.CallStarted:
+			o.aside("  ↳ %s %s", inner.Tool, inner.Title)
+		case agent.Notice, agent.Activity:
+			return o.show(inner)
 		}
 	case agent.TurnEnded:
 		return o.endLine()

@@ -1,0 +1,96 @@
+package agent_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"kicode/agent"
+	"kicode/agent/host"
+	"kicode/agent/host/hosttest"
+	"kicode/providers/mock/script"
+	"kicode/sessions"
+)
+
+// within refuses, naming the window, what does not fit it.
+func within(tokens int, step script.Step) script.Step {
+	return script.Func(func(request script.Request) script.Step {
+		if len(request.Body) > tokens*4 {
+			return script.Error(400, fmt.Sprintf("the maximum context length is %d tokens", tokens))
+		}
+		return step
+	})
+}
+
+func TestLongInstructionsAreCutToAWindowThatOnlyAnOverflowReveals(t *testing.T) {
+	p := hosttest.New(t, within(4096, done))
+	p.Write("AGENTS.md", "first rule\n"+strings.Repeat("another rule\n", 4000))
+	r := start(t, p, yes)
+	r.turn("go", agent.StopAnswered)
+	r.turn("again", agent.StopAnswered)
+	has(t, words(p.Last()), "first rule", "Cut to fit the window")
+	notices := seen[agent.Notice](r)
+	has(t, fmt.Sprint(notices), "AGENTS.md is too long", "no MCP tools")
+	equal(t, "notices", len(notices), 2)
+}
+
+func TestAResultMadeForALargerWindowIsCutAndNeedsNoSummary(t *testing.T) {
+	p := hosttest.New(t, bash("cat big.txt"), within(8192, done))
+	p.Write("big.txt", strings.Repeat("a line of output\n", 2500)+"the verdict\n")
+	start(t, p, yes).turn("go", agent.StopAnswered)
+	equal(t, "requests", len(p.Requests()), 3)
+	has(t, p.Last().Results()[0], "a line of output", "the verdict")
+}
+
+func TestTheRequestInHandOutlastsEverySummaryWordForWord(t *testing.T) {
+	p := longTask(t, 12, script.Say("BRIEFING"), noisyCommand)
+	p.Configure(`"compaction": {"contextTokens": 8192}`)
+	asked := strings.Repeat("Mind this detail. ", 200)
+	r := start(t, p, yes)
+	r.turn(asked, agent.StopAnswered)
+	if len(r.items(sessions.Summary)) < 2 || r.Close() != nil {
+		t.Fatal("the test needs two compactions")
+	}
+	start(t, p, yes).turn("resumed", agent.StopAnswered)
+	requests := p.Requests()
+	for _, request := range requests[:len(requests)-2] {
+		if len(request.Tools) > 0 {
+			equal(t, "copies of the request", strings.Count(words(request), asked), 1)
+		}
+	}
+	has(t, words(p.Last()), "Mind this detail", "resumed")
+}
+
+func TestASummaryRequestThatOverflowsIsMadeSmaller(t *testing.T) {
+	p := longTask(t, 12, script.Func(func(request script.Request) script.Step {
+		if len(request.Body) > 9000 {
+			return script.Error(400, "prompt is too long")
+		}
+		return script.Say("BRIEFING")
+	}), noisyCommand)
+	r := start(t, p, yes)
+	r.turn("go", agent.StopAnswered)
+	lacks(t, fmt.Sprint(seen[agent.Notice](r)), "could not be summarised")
+	has(t, words(p.Last()), "BRIEFING")
+}
+
+func TestPlanModeIsRepeatedStraightAfterASummary(t *testing.T) {
+	p := longTask(t, 12, script.Say("BRIEFING"), noisyCommand)
+	start(t, p, host.Options{Mode: "plan"}).turn("go", agent.StopAnswered)
+	has(t, words(p.Last()), "BRIEFING")
+	for _, request := range p.Requests() {
+		if len(request.Tools) > 0 {
+			has(t, words(request), "Plan mode is on")
+		}
+	}
+}
+
+func TestASmallWindowGetsTheJobToolWithItsFirstJob(t *testing.T) {
+	p := hosttest.New(t, script.Call("bash", `{"command":"sleep 600","background":true}`, "todo", `{"todos":[]}`), done)
+	p.Configure(`"compaction": {"contextTokens": 8192}`)
+	open(t, p.Host(yes), host.Open{OneShot: true}).turn("go", agent.StopAnswered)
+	equal(t, "offered at first", slices.Contains(p.Requests()[0].ToolNames(), "job"), false)
+	equal(t, "offered later", slices.Contains(p.Last().ToolNames(), "job"), true)
+	has(t, strings.Join(p.Last().Results(), "\n"), "killed when you give your final answer", "0 of 0 done")
+}
