@@ -236,7 +236,7 @@ func (c *Config) declared(name string) providers.Endpoint {
 	return providers.Endpoint{
 		Name:    name,
 		BaseURL: cmp.Or(p.BaseURL, service.BaseURL),
-		API:     cmp.Or(providers.API(p.API), service.API, providers.Chat),
+		API:     cmp.Or(providers.API(p.API), service.API),
 		KeyEnv:  cmp.Or(p.APIKeyEnv, service.KeyEnv, variable),
 		Models:  p.Models,
 	}
@@ -244,7 +244,7 @@ func (c *Config) declared(name string) providers.Endpoint {
 
 // bare is an undeclared endpoint. It shares the key of a provider with the same origin.
 func (c *Config) bare(baseURL string) providers.Endpoint {
-	endpoint := providers.Endpoint{BaseURL: baseURL, API: cmp.Or(catalog.At(baseURL).API, providers.Chat)}
+	endpoint := providers.Endpoint{BaseURL: baseURL, API: catalog.At(baseURL).API}
 	best := 0
 	for _, name := range slices.Sorted(maps.Keys(c.Providers)) {
 		p := c.declared(name)

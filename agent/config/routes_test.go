@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"kicode/providers"
+	"kicode/providers/catalog"
 	"kicode/providers/secrets"
 )
 
@@ -116,4 +117,15 @@ func TestProtectRegistersEveryKey(t *testing.T) {
 	var keys secrets.Keys
 	Load(p.home, p.dir, Flags{APIKey: "key-from-the-flag", Keys: map[string]string{"u": "key-that-was-typed"}}).Protect(&keys)
 	equal(t, keys.Redact("key-of-provider-bkey-from-the-flagkey-that-was-typed"), strings.Repeat(secrets.Placeholder, 3))
+}
+
+func TestTheAPIIsLeftToTheCatalogUnlessItIsSet(t *testing.T) {
+	for api, want := range map[string]providers.API{"": providers.Responses, "chat": providers.Chat} {
+		settings := &Config{Model: "gpt-5", Providers: map[string]Provider{"openai": {API: api}}}
+		t.Setenv("OPENAI_API_KEY", "sk-0123456789abcdef")
+		routes, err := settings.Routes()
+		if err != nil || catalog.New(t.TempDir()).Resolve(routes[0]).API != want {
+			t.Errorf("with api %q: %v, %v", api, routes, err)
+		}
+	}
 }
