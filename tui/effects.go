@@ -9,7 +9,7 @@ import (
 
 	"kicode/agent/host"
 	"kicode/sessions"
-	"kicode/tui/attach"
+	"kicode/tui/local"
 	"kicode/tui/state"
 )
 
@@ -143,7 +143,7 @@ func openTabs(h *host.Host) ([]sessions.Info, error) {
 }
 
 func findBranch(find state.FindBranch) state.Then {
-	name := attach.Branch(find.Dir)
+	name := local.Branch(find.Dir)
 	return func(s *state.State) {
 		if tab := s.TabByKey(find.Tab); tab != nil {
 			tab.Branch = name

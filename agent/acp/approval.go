@@ -10,8 +10,8 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"kicode/agent"
-	"kicode/agent/acp/link"
 	"kicode/agent/gate"
+	"kicode/agent/link"
 	"kicode/tools"
 )
 

@@ -10,9 +10,9 @@ import (
 	"testing"
 
 	"kicode/agent/acp/acptest"
-	"kicode/agent/acp/link"
 	"kicode/agent/host"
 	"kicode/agent/host/hosttest"
+	"kicode/agent/link"
 	"kicode/providers/mock/script"
 )
 

@@ -12,10 +12,10 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"kicode/agent"
-	"kicode/agent/acp/link"
+	"kicode/agent/attach"
+	"kicode/agent/link"
 	"kicode/providers"
 	"kicode/tools"
-	"kicode/tui/attach"
 )
 
 // draft is a prompt in parts, so that a command can replace the words and keep the rest.

@@ -9,9 +9,9 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
-	"kicode/agent/acp/link"
 	"kicode/agent/config"
 	"kicode/agent/host"
+	"kicode/agent/link"
 	"kicode/sessions"
 )
 

@@ -8,9 +8,9 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
-	"kicode/agent/acp/link"
 	"kicode/agent/config"
 	"kicode/agent/gate"
+	"kicode/agent/link"
 	"kicode/providers"
 )
 

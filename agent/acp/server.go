@@ -11,8 +11,8 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
-	"kicode/agent/acp/link"
 	"kicode/agent/host"
+	"kicode/agent/link"
 )
 
 // methodSteering is an extension that adds a message to a running turn.

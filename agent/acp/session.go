@@ -10,8 +10,8 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"kicode/agent"
-	"kicode/agent/acp/link"
 	"kicode/agent/host"
+	"kicode/agent/link"
 )
 
 // session is one conversation as a client sees it. The agent's events and the

@@ -7,8 +7,8 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"kicode/agent"
-	"kicode/agent/acp/link"
 	"kicode/agent/host"
+	"kicode/agent/link"
 )
 
 const compactCommand = "compact"

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"kicode/agent/acp/link"
+	"kicode/agent/link"
 	"kicode/tools/process"
 )
 

@@ -12,8 +12,8 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"kicode/agent"
-	"kicode/agent/acp/link"
 	"kicode/agent/config"
+	"kicode/agent/link"
 	"kicode/providers/secrets"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
-	"kicode/agent/acp/link"
+	"kicode/agent/link"
 	"kicode/tools"
 )
 

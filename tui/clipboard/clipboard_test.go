@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"kicode/tui/attach/desktop"
+	"kicode/tui/desktop"
 )
 
 const pngStart = "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"

@@ -8,7 +8,7 @@ import (
 	"os"
 	"time"
 
-	"kicode/tui/attach/desktop"
+	"kicode/tui/desktop"
 )
 
 const (

@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
+	"kicode/agent/attach"
 	"kicode/providers"
-	"kicode/tui/attach"
-	"kicode/tui/attach/desktop"
+	"kicode/tui/desktop"
 )
 
 // ErrEmpty means that the clipboard was read and held nothing usable.

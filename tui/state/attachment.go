@@ -9,10 +9,11 @@ import (
 	"sync"
 
 	"kicode/agent"
+	"kicode/agent/attach"
 	"kicode/providers"
-	"kicode/tui/attach"
 	"kicode/tui/editor"
 	"kicode/tui/layout"
+	"kicode/tui/local"
 )
 
 // attachment is the payload of a placeholder for a picture or a sound.
@@ -44,7 +45,7 @@ func asShown(p editor.Placeholder) string {
 // asSent spells a placeholder for the model, whose tools may want the file.
 func asSent(p editor.Placeholder) string {
 	if a, ok := p.Payload.(*attachment); ok && a.path != "" {
-		return p.Label + "(" + attach.Link(a.path) + ")"
+		return p.Label + "(" + local.Link(a.path) + ")"
 	}
 	return asShown(p)
 }

@@ -18,9 +18,9 @@ import (
 	"kicode/providers"
 	"kicode/providers/mock/script"
 	"kicode/tui"
-	"kicode/tui/attach"
 	"kicode/tui/input"
 	"kicode/tui/layout"
+	"kicode/tui/local"
 	"kicode/tui/picture"
 	"kicode/tui/state"
 	"kicode/tui/uitest"
@@ -65,7 +65,7 @@ func TestADropIsAttachedAndLinked(t *testing.T) {
 		drop(ui.Keys(command+"see "), `"my shot.png" deep/tune.wav`).See("see [Image #1] [Audio #2]")
 		ui.Keys("<backspace>").Miss("[Audio").Enter("now").See("see [Image #1] now", "[1 image]")
 		sent := request(t, ui)
-		equal(t, sent.Text, "see [Image #1]("+attach.Link(filepath.Join(ui.Tab().Status.Dir, "my shot.png"))+") now")
+		equal(t, sent.Text, "see [Image #1]("+local.Link(filepath.Join(ui.Tab().Status.Dir, "my shot.png"))+") now")
 		equal(t, len(sent.Media), 1)
 		equal(t, strings.Contains(ui.Styled(), "/my%20shot.png|my shot.png›"), true)
 		equal(t, len(request(t, ui.Enter("<up>")).Media), 1)
@@ -205,7 +205,7 @@ func TestPointerFrames(t *testing.T) {
 			ui.Update()
 		}},
 		{Name: "mention", Play: func(ui *uitest.UI) {
-			ui.Update(state.Indexed(ui.Tab().Status.Dir, attach.NewPaths([]string{
+			ui.Update(state.Indexed(ui.Tab().Status.Dir, local.NewPaths([]string{
 				"README.md", "internal/compiler/frontend/scanner/lexer_rules.go", "lex/lex.go", "lex/lex_test.go"}))).Keys("explain @lex")
 		}},
 		{Name: "upload", Play: func(ui *uitest.UI) {
@@ -221,7 +221,7 @@ func largeIndex(t testing.TB) *uitest.UI {
 		files[i] = fmt.Sprintf("services/area%03d/internal/handler_%05d.go", i/500, i)
 	}
 	ui := uitest.New(t, 120, 40)
-	return ui.Update(state.Indexed(ui.Tab().Status.Dir, attach.NewPaths(files)))
+	return ui.Update(state.Indexed(ui.Tab().Status.Dir, local.NewPaths(files)))
 }
 
 func TestALargeIndexIsSearchedOffTheKeyPathAndStaleResultsAreDropped(t *testing.T) {

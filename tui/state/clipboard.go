@@ -4,10 +4,10 @@ import (
 	"slices"
 
 	"kicode/providers"
-	"kicode/tui/attach"
 	"kicode/tui/clipboard"
 	"kicode/tui/editor"
 	"kicode/tui/input"
+	"kicode/tui/local"
 	"kicode/tui/terminal"
 )
 
@@ -104,7 +104,7 @@ func (s *State) editOutside() {
 	s.Do(Console(func(term *terminal.Terminal) Then {
 		var edited string
 		err := term.Lend(func() (err error) {
-			edited, err = attach.Edit(draft.Spelt(asShown), dir)
+			edited, err = local.Edit(draft.Spelt(asShown), dir)
 			return err
 		})
 		return func(*State) {

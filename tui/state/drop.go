@@ -4,9 +4,10 @@ import (
 	"strings"
 	"time"
 
-	"kicode/tui/attach"
+	"kicode/agent/attach"
 	"kicode/tui/editor"
 	"kicode/tui/input"
+	"kicode/tui/local"
 )
 
 // burstGap is the pause that ends a run of keys which came faster than anyone types.
@@ -67,7 +68,7 @@ func (s *State) checkDrop(before editor.Editor, added string) {
 	}
 	dir, after := tab.Status.Dir, tab.Draft.Text()
 	s.Do(Await{WorkFunc(func(Env) Then {
-		paths, ok := attach.Dropped(added, dir)
+		paths, ok := local.Dropped(added, dir)
 		if !ok {
 			return nil
 		}

@@ -1,9 +1,9 @@
 package state
 
-import "kicode/tui/attach"
+import "kicode/tui/local"
 
 // Indexed is the arrival of a folder's index.
-func Indexed(dir string, paths *attach.Paths) Then {
+func Indexed(dir string, paths *local.Paths) Then {
 	return func(s *State) { s.files = fileIndex{dir: dir, paths: paths, made: s.Now} }
 }
 

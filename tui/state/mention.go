@@ -6,7 +6,8 @@ import (
 	"time"
 	"unicode"
 
-	"kicode/tui/attach"
+	"kicode/agent/attach"
+	"kicode/tui/local"
 )
 
 const (
@@ -20,7 +21,7 @@ const (
 // fileIndex is what @ completes from.
 type fileIndex struct {
 	dir   string
-	paths *attach.Paths
+	paths *local.Paths
 	// made is zero once paths is known to be out of date. It serves until the next is ready.
 	made               time.Time
 	indexing, matching bool
@@ -28,7 +29,7 @@ type fileIndex struct {
 	// matches answer query, in the index named by matched.
 	matches []string
 	query   string
-	matched *attach.Paths
+	matched *local.Paths
 }
 
 // mentionAt is the @ word that ends at the caret.
@@ -89,13 +90,13 @@ func (s *State) indexFiles() {
 	}
 	files.indexing = true
 	s.Do(Task{Work: WorkFunc(func(env Env) Then {
-		paths, err := attach.Index(env.Context, dir)
+		paths, err := local.Index(env.Context, dir)
 		return func(s *State) {
 			if files.dir != dir {
 				return
 			}
 			if err != nil {
-				paths = attach.NewPaths(nil)
+				paths = local.NewPaths(nil)
 				s.Refuse("cannot list the files: " + err.Error())
 			}
 			files.paths, files.made, files.indexing = paths, s.Now, false

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 	"sync"
@@ -110,7 +109,7 @@ func (shelf Shelf) find(id string) (catalog.Model, bool) {
 
 func (shelf Shelf) refusedKey() bool {
 	failure, ok := errors.AsType[*providers.Error](shelf.Failure)
-	return ok && failure.Status == http.StatusUnauthorized
+	return ok && failure.Kind == providers.Unauthorized
 }
 
 // modelPicker is the model list, and what it is made from.

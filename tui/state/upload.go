@@ -4,7 +4,8 @@ import (
 	"errors"
 	"path/filepath"
 
-	"kicode/tui/attach"
+	"kicode/agent/attach"
+	"kicode/tui/local"
 )
 
 // Upload asks which files to attach: in the platform's dialog, or else in a list of our own.
@@ -15,9 +16,9 @@ func (s *State) Upload() {
 	s.intake.picking = true
 	tab, dir := s.Tab(), s.Tab().Status.Dir
 	s.Do(Task{Work: WorkFunc(func(env Env) Then {
-		paths, err := attach.Pick(env.Context, dir)
+		paths, err := local.Pick(env.Context, dir)
 		env.Post(func(s *State) { s.intake.picking, s.Flash = false, Flash{} })
-		if errors.Is(err, attach.ErrNoDialog) {
+		if errors.Is(err, local.ErrNoDialog) {
 			return browse(tab, dir).Do(env)
 		}
 		if len(paths) == 0 {
@@ -43,7 +44,7 @@ func load(tab *Tab, paths ...string) WorkFunc {
 // browse lists a folder, to choose a file in it or go to another.
 func browse(tab *Tab, dir string) WorkFunc {
 	return func(Env) Then {
-		folders, files, err := attach.Browse(dir)
+		folders, files, err := local.Browse(dir)
 		return browsed(tab, dir, folders, files, err)
 	}
 }

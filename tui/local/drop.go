@@ -1,4 +1,6 @@
-package attach
+// Package local is what the UI asks of the user's machine: dropped paths, file dialogs,
+// their editor, the list of files and the branch. Its calls belong off the key path.
+package local
 
 import (
 	"context"
@@ -7,8 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"kicode/agent/attach"
 	"kicode/tools"
-	"kicode/tui/attach/desktop"
+	"kicode/tui/desktop"
 )
 
 // maxDrop spares a long paste from being looked at.
@@ -28,7 +31,7 @@ func droppedOn(d desktop.Desktop, paste, dir string) ([]string, bool) {
 		var paths []string
 		for _, token := range tokens {
 			path := locate(d, token, dir)
-			if typeOf(path) == "" {
+			if attach.TypeOf(path) == "" {
 				paths = nil
 				break
 			}

@@ -1,4 +1,4 @@
-package attach
+package local
 
 import (
 	"path/filepath"

@@ -69,7 +69,7 @@ func Mentions(text, dir string, redact func(string) string) (expanded string, me
 		case m.info.IsDir():
 			tag = "folder"
 			body, err = m.listing()
-		case typeOf(m.path) != "":
+		case TypeOf(m.path) != "":
 			mediaPaths = append(mediaPaths, m.path)
 			continue
 		default:

@@ -1,6 +1,6 @@
 //go:build unix
 
-package attach
+package local
 
 import (
 	"path/filepath"
@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"testing"
 
-	"kicode/tui/attach/desktop"
+	"kicode/tui/desktop"
 )
 
 // standIns makes shell scripts the only programs on PATH.

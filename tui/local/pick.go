@@ -1,4 +1,4 @@
-package attach
+package local
 
 import (
 	"context"
@@ -6,7 +6,7 @@ import (
 	"os/exec"
 	"strings"
 
-	"kicode/tui/attach/desktop"
+	"kicode/tui/desktop"
 )
 
 // ErrNoDialog means that there is no window to choose files in, so the UI has to offer its own list.

@@ -1,5 +1,5 @@
-// Package attach turns files into parts of a prompt: dropped and picked media,
-// and @ mentions. It reads the disk, so its calls belong off the key path.
+// Package attach turns files into parts of a prompt: media, and @ mentions.
+// It reads the disk, so its calls belong off the key path.
 package attach
 
 import (
@@ -50,8 +50,8 @@ func mediaType(data []byte) string {
 	return ""
 }
 
-// typeOf is mediaType for a regular file. Nothing else is opened, since a pipe would block.
-func typeOf(path string) string {
+// TypeOf returns the MIME type of a file that can be attached, or "". Only a regular file is opened, since a pipe would block.
+func TypeOf(path string) string {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return ""
 	}
@@ -72,7 +72,7 @@ func Load(paths []string) ([]providers.Media, error) {
 	var all []providers.Media
 	for _, path := range paths {
 		name, limit := filepath.Base(path), int64(maxEach)
-		if typeOf(path) == bitmap {
+		if TypeOf(path) == bitmap {
 			limit = maxBitmap
 		}
 		if info, err := os.Stat(path); err == nil && info.Size() > limit {

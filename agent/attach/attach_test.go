@@ -130,23 +130,3 @@ func TestMentionedLinkMustNotHideWhereItLeads(t *testing.T) {
 		equal(t, []any{strings.Contains(expanded, "\nprivate\n"), err}, []any{true, nil})
 	}
 }
-
-func TestIndex(t *testing.T) {
-	paths, err := Index(t.Context(), folder(t, map[string]string{
-		".gitignore": "*.log", "a.log": "", "main.go": "", "src/deep/lexer_rules.go": "", "src/deep/x.go": "",
-	}))
-	must(t, err)
-	equal(t, paths.Match("", 9), []string{"main.go", "src/", ".gitignore", "src/deep/", "src/deep/lexer_rules.go", "src/deep/x.go"})
-	equal(t, paths.Match("lexrul", 9), []string{"src/deep/lexer_rules.go"})
-	equal(t, paths.Match(`.\src\de`, 1), []string{"src/deep/"})
-}
-
-func TestBranch(t *testing.T) {
-	dir := folder(t, map[string]string{
-		"a/.git/HEAD": "ref: refs/heads/fix/it\r\n", "a/sub/file": "",
-		"a/.git/worktrees/b/HEAD": strings.Repeat("abc12", 8) + "\n", "b/.git": "gitdir: ../a/.git/worktrees/b\n", "c/.git/HEAD": "other",
-	})
-	for name, want := range map[string]string{"a/sub": "fix/it", "b": "abc12ab", "c": ""} {
-		equal(t, Branch(filepath.Join(dir, name)), want)
-	}
-}
