@@ -122,5 +122,8 @@ func runCommand(ctx context.Context, ws *Workspace, action *Action, run Runtime)
 	if timedOut {
 		return result, fmt.Errorf("the command %w and was ended. Its output so far:\n%s", timeout, result.Text)
 	}
+	if strings.HasPrefix(result.Text, "Error:") { // which marks a call that failed or was refused, not what a program says
+		result.Text = "[The command ran, and printed:]\n" + result.Text
+	}
 	return result, nil
 }

@@ -45,6 +45,7 @@ func TestBashResults(t *testing.T) {
 		"true":                                   "(no output)",
 		"echo out; echo err >&2; exit 37":        "out\nerr\n[exit code 37]",
 		`printf 'a\377b \033[1;31mred\033[0m'`:   "a\ufffdb red",
+		"echo Error: no module; exit 1":          "[The command ran, and printed:]\nError: no module\n[exit code 1]",
 		"cat; read -r reply; echo no input":      "no input",
 		"echo key=$BASH_TEST_KEY $PAGER $EDITOR": "key= cat false",
 		"echo " + bashKey:                        secrets.Placeholder,

@@ -116,12 +116,6 @@ func (g *Gate) Forget(text string) {
 // Hidden reports whether a search must pass over a path.
 func (g *Gate) Hidden(path string) bool { return g.now().hidden(path) }
 
-// CanRead reports whether a file may be read without a question.
-func (g *Gate) CanRead(path string) bool {
-	v := g.now().reading([]string{tools.Canonical(path)})
-	return v.refusal == nil && v.question == nil
-}
-
 // verdict is what a policy makes of a call: it is refused, or needs an answer, or may run.
 type verdict struct {
 	refusal     error

@@ -145,7 +145,7 @@ func TestSkills(t *testing.T) {
 	var got []string
 	for _, s := range skills {
 		body, err := s.Body()
-		got = append(got, fmt.Sprintf("%s|%s|%t|%t|%s|%v", s.Name, s.Description, s.Personal, s.Manual, body, err))
+		got = append(got, fmt.Sprintf("%s|%s|%t|%t|%s|%v", s.Name, s.Description, s.from.personal(), s.Manual, body, err))
 	}
 	equal(t, got, []string{
 		"own|It's mine|true|false|Body|<nil>", "pdf|Use when: a PDF is named|false|false|Steps\n---\nMore|<nil>", "x-y|Folded text|false|true||<nil>",

@@ -13,8 +13,6 @@ import (
 type Skill struct {
 	Name, Description string
 	Path, Dir         string // the SKILL.md and its folder, with links resolved
-	// Personal marks one of the user's own, whose folder is free to read.
-	Personal bool
 	// Manual marks one that only the user may start (disable-model-invocation).
 	Manual bool
 
@@ -36,7 +34,6 @@ func Skills(home, dir string, canRead func(path string) bool) (skills []Skill, w
 				Description: page.field("description"),
 				Path:        tools.Canonical(path),
 				Dir:         tools.Canonical(filepath.Dir(path)),
-				Personal:    shelf.personal(),
 				Manual:      strings.EqualFold(page.field("disable-model-invocation"), "true"),
 				from:        shelf.source,
 			}
