@@ -53,11 +53,16 @@ func (p policy) isFree(file string) bool {
 // isProtected leaves out a project that is itself kept in a protected folder, as a worktree may be.
 func (p policy) isProtected(file string) bool {
 	return slices.ContainsFunc(p.protected, func(dir string) bool {
-		return tools.Within(foldCase(dir), foldCase(file)) && (dir == p.project || !tools.Within(dir, p.project) || !p.inside(file))
+		// The prefix is only a quicker no, since every file of a search comes this way.
+		return strings.HasPrefix(foldCase(file), foldCase(dir)) && tools.Within(foldCase(dir), foldCase(file)) &&
+			(dir == p.project || !tools.Within(dir, p.project) || !p.inside(file))
 	})
 }
 
 func (p policy) holdsSecrets(file string) bool {
+	if !isSecret(filepath.Base(file)) {
+		return false
+	}
 	name := file
 	if p.inside(file) {
 		name = strings.TrimPrefix(file, p.project) // a project under a folder named "test" has real keys

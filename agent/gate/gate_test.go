@@ -311,3 +311,18 @@ func TestASlipInADenyRuleDeniesTheWholeToolAndSaysSo(t *testing.T) {
 		write docs/b.md ⇒ is not a rule
 		read a.txt ⇒ runs`)
 }
+
+// BenchmarkHidden is paid for each file of a search, and of the project before a sandboxed command.
+func BenchmarkHidden(b *testing.B) {
+	g := New(Options{Project: "/home/user/src/project", Protected: []string{"/home/user/.kicode"}})
+	for b.Loop() {
+		g.Hidden("/home/user/src/project/internal/server/handler_test.go")
+	}
+}
+
+func TestFilesHandedOverAreHiddenBySandboxOrAskedAbout(t *testing.T) {
+	expect(t, newGate(t, Options{Approval: Auto}), "bash find . -type f | xargs wc -l ⇒ sandboxed")
+	expect(t, newGate(t, Options{}), `
+		bash find . -type f | xargs wc -l ⇒ it would come upon .env
+		bash find docs -type f | xargs wc -l ⇒ read-only`)
+}

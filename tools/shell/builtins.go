@@ -16,11 +16,7 @@ func cd(p *probe, arguments []argument) error {
 
 // set is proven for the options that only stop a line sooner.
 func set(_ *probe, arguments []argument) error {
-	var words []string
-	for _, a := range arguments {
-		words = append(words, a.text)
-	}
-	if !slices.Contains([]string{"-e", "-u", "-eu", "-o pipefail", "-eo pipefail", "-euo pipefail"}, strings.Join(words, " ")) {
+	if !slices.Contains([]string{"-e", "-u", "-eu", "-o pipefail", "-eo pipefail", "-euo pipefail"}, strings.Join(texts(arguments), " ")) {
 		return fmt.Errorf("this form of `set` %w", errNotKnown)
 	}
 	return nil

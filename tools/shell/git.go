@@ -82,6 +82,7 @@ func gitProgram(name string) program {
 }
 
 func git(p *probe, arguments []argument) error {
+	start := p.dir
 	for len(arguments) > 0 && strings.HasPrefix(arguments[0].text, "-") {
 		switch flag := arguments[0].text; {
 		case flag == "--version" && len(arguments) == 1:
@@ -113,6 +114,9 @@ func git(p *probe, arguments []argument) error {
 		if err := p.checkRepository(name == "status" || name == "diff" || name == "ls-files"); err != nil {
 			return err
 		}
+	}
+	if name == "ls-files" && p.dir == start { // whose names are relative to the folder that git is in
+		p.output = p.listing("git", texts(arguments))
 	}
 	return known.operands(p, c)
 }

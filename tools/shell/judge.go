@@ -117,6 +117,10 @@ type judge struct {
 	scope   Scope
 	report  Report
 	answers map[string]answer
+
+	// output is the last step's listing, if it has one. Input is the one that is piped into the command feeds.
+	output, input listing
+	feeds         syntax.Command
 }
 
 // maxFolders bounds the folders that a line could be in at one point.
@@ -156,7 +160,7 @@ func (j *judge) statement(statement *syntax.Stmt, dirs []string, piped bool) (su
 	}
 	for _, redirect := range statement.Redirs {
 		j.redirect(redirect, dirs)
-		piped = piped && redirect.Op != syntax.RdrIn && (redirect.N == nil || redirect.N.Value != "0")
+		piped = piped && !slices.Contains([]syntax.RedirOperator{syntax.RdrIn, syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc}, redirect.Op) && (redirect.N == nil || redirect.N.Value != "0")
 	}
 	succeeded, failed = dirs, dirs
 	switch command := statement.Cmd.(type) {
@@ -180,6 +184,9 @@ func (j *judge) statement(statement *syntax.Stmt, dirs []string, piped bool) (su
 			succeeded, failed = j.statement(command.Y, no, piped)
 			succeeded = union(succeeded, yes)
 		default:
+			if command.Op == syntax.Pipe && len(dirs) == 1 && j.printsPlainly(command.X) {
+				j.feeds, j.input = command.Y.Cmd, j.output
+			}
 			j.statement(command.Y, dirs, true)
 		}
 	default:
@@ -190,6 +197,12 @@ func (j *judge) statement(statement *syntax.Stmt, dirs []string, piped bool) (su
 		failed = succeeded
 	}
 	return succeeded, failed
+}
+
+// printsPlainly reports whether all of a statement's output, and no more, is that of one command.
+func (j *judge) printsPlainly(statement *syntax.Stmt) bool {
+	call, ok := statement.Cmd.(*syntax.CallExpr)
+	return ok && len(call.Assigns) == 0 && !slices.ContainsFunc(statement.Redirs, func(r *syntax.Redirect) bool { return j.source(r) != "2>/dev/null" })
 }
 
 // branches returns every folder that an if could end in.
@@ -267,6 +280,9 @@ func (j *judge) call(call *syntax.CallExpr, dirs []string, piped bool) (after []
 	for _, dir := range dirs {
 		p := j.probe(&step, dir)
 		p.piped = piped
+		if j.feeds == call {
+			p.input = j.input
+		}
 		if step.Doubt == "" {
 			if err := p.prove(words); err != nil {
 				step.Doubt = err.Error()
@@ -275,7 +291,7 @@ func (j *judge) call(call *syntax.CallExpr, dirs []string, piped bool) (after []
 		if len(words) > 0 && words[0] == "cd" {
 			dir = p.dir
 		}
-		after = append(after, dir)
+		after, j.output = append(after, dir), p.output
 	}
 	j.report.Steps = append(j.report.Steps, step)
 	return after

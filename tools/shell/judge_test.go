@@ -328,3 +328,34 @@ func wordsOf(t *testing.T, line string) (words []word) {
 	}
 	return words
 }
+
+func TestFilesHandedOverByFindAndXargsAreChecked(t *testing.T) {
+	expect(t, project(t, files+"; mkdir spaced; touch 'spaced/x .env'; repository; git add src api"), `
+		find . -name '*.go' -exec grep -l main {} +
+		find src -type f -exec wc -l {} \; | sort -n
+		find . -name '*.go' 2>/dev/null | xargs grep -n main | head
+		find spaced -type f -print0 | xargs -0 wc -l
+		git ls-files src | xargs wc -l
+		find . -type f -exec ls -l {} +
+		find api -type f -exec cat {} + ⇒ api/.env
+		find api -type f | xargs cat ⇒ api/.env
+		git ls-files | xargs cat ⇒ api/.env
+		find . -name link | xargs cat ⇒ outside/diary
+		find src -name x.go -printf '.env\n' | xargs cat ⇒ project/.env
+		find src -name none | xargs grep -r x ⇒ project/.env
+		find spaced -type f | xargs cat ⇒ name of one file
+		find odd -name -o -printf '%f\n' | xargs cat ⇒ name of one file
+		find src -exec cat {}/../../.env \; ⇒ find -exec
+		find src -exec cat \; -exec touch {} + ⇒ find -exec
+		find src -exec cat {} + -delete ⇒ find -exec
+		find src -exec sort -o marker {} + ⇒ find -exec sort
+		find src | xargs touch ⇒ xargs touch
+		find src | xargs -I{} cat ⇒ xargs -I
+		find src | xargs cat <<< .env ⇒ xargs
+		find src | xargs cat < a.txt ⇒ xargs
+		find .env/x 2>&1 | xargs cat ⇒ xargs
+		find src | sed s/src/.env/ | xargs cat ⇒ xargs
+		{ echo .env; find src; } | xargs cat ⇒ xargs
+		find src; echo .env | xargs cat ⇒ xargs
+		git -C src ls-files | xargs cat ⇒ xargs`)
+}

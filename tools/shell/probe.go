@@ -25,6 +25,8 @@ type probe struct {
 	piped   bool              // standard input is a pipe
 	top     string            // of the git repository, once that is checked
 	answers map[string]answer // shared by a line's steps, which put the same questions to git
+	// output is set by a step that only lists files, and input is that of the step that is piped into this one.
+	input, output listing
 }
 
 type answer struct {

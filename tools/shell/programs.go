@@ -23,25 +23,30 @@ type program struct {
 // prove returns why a simple command is not known to only read.
 func (p *probe) prove(words []word) error {
 	name := string(words[0])
-	known, listed := lookup(name)
-	check := ownSyntax(name)
-	switch {
-	case !listed && check == nil:
+	if _, listed := lookup(name); !listed && ownSyntax(name) == nil {
 		return fmt.Errorf("`%.60s` %w", words[0].text(), errNotKnown)
-	case p.shell.Name != "bash" && p.shell.Name != "sh" && p.shell.Name != "dash":
+	}
+	if p.shell.Name != "bash" && p.shell.Name != "sh" && p.shell.Name != "dash" {
 		return fmt.Errorf("nothing is proven to only read under %s", p.shell.Name)
-	case p.resolve != nil:
-		if path := lookPath(name); path != "" && p.inside(p.resolve(path)) {
-			return fmt.Errorf("`%s` would run the project's own %s", name, path)
-		}
 	}
 	arguments, err := p.expand(words[1:])
 	if err != nil {
 		return err
 	}
-	if check != nil {
+	return p.proveProgram(name, arguments)
+}
+
+// proveProgram takes a known program, and its arguments as it will get them.
+func (p *probe) proveProgram(name string, arguments []argument) error {
+	if p.resolve != nil {
+		if path := lookPath(name); path != "" && p.inside(p.resolve(path)) {
+			return fmt.Errorf("`%s` would run the project's own %s", name, path)
+		}
+	}
+	if check := ownSyntax(name); check != nil {
 		return check(p, arguments)
 	}
+	known, _ := lookup(name)
 	if len(arguments) == 1 && arguments[0].text == "--version" {
 		return nil
 	}
@@ -69,6 +74,8 @@ func ownSyntax(name string) func(*probe, []argument) error {
 		return command
 	case "find":
 		return find
+	case "xargs":
+		return xargs
 	case "git":
 		return git
 	}

@@ -2,7 +2,6 @@ package shell
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os/exec"
 	"path"
@@ -101,33 +100,6 @@ func ripgrep(p *probe, c call) error {
 			dirs[dir] = p.resolve(p.absolute(dir))
 		}
 		p.comeUpon(filepath.Join(dirs[dir], base))
-	}
-	return nil
-}
-
-func find(p *probe, arguments []argument) error {
-	for len(arguments) > 0 && !strings.HasPrefix(arguments[0].text, "-") && arguments[0].text != "(" && arguments[0].text != "!" {
-		p.list(arguments[0].text)
-		arguments = arguments[1:]
-	}
-	for i := 0; i < len(arguments); i++ {
-		switch primary := arguments[i].text; primary {
-		case "(", ")", "!", "-not", "-a", "-and", "-o", "-or", "-print", "-print0", "-prune", "-quit", "-ls", "-empty",
-			"-depth", "-xdev", "-executable", "-readable", "-true", "-false":
-		case "-name", "-iname", "-path", "-ipath", "-wholename", "-regex", "-iregex", "-regextype", "-type", "-maxdepth",
-			"-mindepth", "-size", "-mtime", "-mmin", "-ctime", "-cmin", "-perm", "-user", "-group", "-printf", "-newermt", "-newer":
-			if i++; i == len(arguments) {
-				return fmt.Errorf("`find %s` %w", primary, errValue)
-			}
-			if primary == "-newer" {
-				p.list(arguments[i].text)
-			}
-		default:
-			if arguments[i].globbed {
-				return errors.New("the shell would expand a pattern meant for `find`; quote it")
-			}
-			return fmt.Errorf("`find %.40s` %w", primary, errNotKnown)
-		}
 	}
 	return nil
 }

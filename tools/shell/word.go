@@ -126,6 +126,14 @@ type argument struct {
 	globbed bool
 }
 
+func texts(arguments []argument) []string {
+	words := make([]string, len(arguments))
+	for i, a := range arguments {
+		words[i] = a.text
+	}
+	return words
+}
+
 // expand does to words what the shell would do in the probe's folder.
 func (p *probe) expand(words []word) ([]argument, error) {
 	var arguments []argument
