@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"kicode/providers"
 	"kicode/sessions"
 	"kicode/sessions/checkpoint"
 )
@@ -34,11 +35,19 @@ func (a *Agent) PromptOf(item *sessions.Item) Prompt {
 	prompt := Prompt{Text: item.Message.Text, Shown: item.Shown}
 	for _, media := range item.Message.Media {
 		var err error
-		if media.Data, err = os.ReadFile(filepath.Join(a.Log.Dir(), filepath.Base(media.Hash))); err == nil {
+		if media.Data, err = a.MediaData(media); err == nil {
 			prompt.Media = append(prompt.Media, media)
 		}
 	}
 	return prompt
+}
+
+// MediaData returns the content of an attachment, which a stored item only names.
+func (a *Agent) MediaData(media providers.Media) ([]byte, error) {
+	if media.Data != nil {
+		return media.Data, nil
+	}
+	return os.ReadFile(filepath.Join(a.Log.Dir(), filepath.Base(media.Hash)))
 }
 
 func (a *Agent) rewind(from func(*sessions.Item) bool) (undone Undone, err error) {

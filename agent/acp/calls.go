@@ -9,6 +9,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"kicode/agent"
+	"kicode/agent/host"
 	"kicode/sessions"
 	"kicode/tools"
 )
@@ -119,15 +120,7 @@ func (t *transcript) finish(id string, card *sessions.Card, output string, faile
 
 // fenced keeps text as it is in clients, which read content as Markdown.
 func fenced(text string) sdk.ToolCallContent {
-	longest, run := 2, 0
-	for _, r := range text {
-		if run++; r != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
-	}
-	fence := strings.Repeat("`", longest+1)
-	return sdk.ToolContent(sdk.TextBlock(fence + "\n" + strings.TrimSuffix(text, "\n") + "\n" + fence))
+	return sdk.ToolContent(sdk.TextBlock(host.Fenced("", text)))
 }
 
 // hunks turns a unified diff into the old and new text of each place that changed.

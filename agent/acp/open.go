@@ -42,7 +42,7 @@ func (s *server) open(r *link.Request) error {
 	servers, warnings := mcpServers(params.McpServers)
 	if target == nil {
 		// An editor keeps kicode running for days, so each session reads the settings afresh.
-		h.Reload()
+		h.Refresh()
 		// As the harness of another kicode this is a subagent, and those are not listed.
 		subagent := s.client.ClientInfo != nil && s.client.ClientInfo.Name == link.Name
 		target, err = s.start(h, params.Cwd, host.Open{ID: id, Servers: servers, Unrecorded: subagent})

@@ -69,6 +69,14 @@ func New(options Options) (*Host, error) {
 	return h, nil
 }
 
+// Sibling starts a Host with the same options on another workspace. Closing
+// either ends the child processes of both, so close them only at the end.
+func (h *Host) Sibling(root string) (*Host, error) {
+	options := h.options
+	options.Root = root
+	return New(options)
+}
+
 // Folder returns the real path of a folder that exists. Empty is the working folder.
 func Folder(path string) (string, error) {
 	absolute, err := filepath.Abs(path)
@@ -112,8 +120,14 @@ func (h *Host) RecordFatal(err error) error {
 	return fatal.Record(h.home, fatal.NoSession, h.Version(), err)
 }
 
-// Reload reads the settings and instructions again, and applies them to every open session.
-func (h *Host) Reload() {
+// Reload is Refresh for a user who has changed the settings and wants them now:
+// a session that was on the configured model also moves to the one that is configured now.
+func (h *Host) Reload() { h.reload(true) }
+
+// Refresh reads the settings and instructions again, and applies them to every open session.
+func (h *Host) Refresh() { h.reload(false) }
+
+func (h *Host) reload(follow bool) {
 	h.mu.Lock()
 	folders, open := slices.Collect(maps.Values(h.folders)), slices.Clone(h.sessions)
 	for _, f := range folders {
@@ -121,7 +135,7 @@ func (h *Host) Reload() {
 	}
 	h.mu.Unlock()
 	for _, s := range open {
-		s.refresh()
+		s.refresh(follow)
 	}
 }
 
@@ -142,7 +156,7 @@ func (h *Host) SetKey(baseURL, key string) {
 	typed[baseURL] = key
 	h.flags.Keys = typed
 	h.mu.Unlock()
-	h.Reload()
+	h.Refresh()
 }
 
 // Close ends every session, and every process that kicode started.

@@ -74,9 +74,9 @@ func describe(item *sessions.Item) (who, block string) {
 			block += " (" + card.Outcome + ")"
 		}
 		if card.Diff != "" {
-			block += "\n\n" + fenced("diff", card.Diff)
+			block += "\n\n" + Fenced("diff", card.Diff)
 		} else if words != "" {
-			block += "\n\n" + fenced("text", words)
+			block += "\n\n" + Fenced("text", words)
 		}
 		if item.Kind == sessions.Result {
 			who = assistant
@@ -90,8 +90,8 @@ func describe(item *sessions.Item) (who, block string) {
 	return "", ""
 }
 
-// fenced returns a code block whose fence is longer than any run of backticks in it.
-func fenced(language, code string) string {
+// Fenced returns a code block whose fence is longer than any run of backticks in it.
+func Fenced(language, code string) string {
 	longest, run := 2, 0
 	for _, c := range []byte(code) {
 		if run++; c != '`' {

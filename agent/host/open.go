@@ -109,10 +109,7 @@ func (h *Host) settle(state sessions.State, folder string, flagged bool) (settle
 func (h *Host) Foresee(stored sessions.State) agent.Status {
 	state, _ := h.settle(stored, "", true) // the status shows where it would move to
 	settings := h.folder(state.Dir).settings()
-	routes, unusable := settings.RoutesFrom(state.Provider, state.BaseURL, state.Model)
-	if unusable == nil {
-		state.Provider, state.BaseURL, state.Model = routes[0].Name, routes[0].BaseURL, routes[0].Model
-	}
+	routes, unusable := route(settings, &state)
 	status := agent.Status{State: state, Window: h.model(settings, routes, unusable).Window(),
 		Budget: settings.MaxTokens, Approval: gate.Approval(settings.Approve)}
 	if h.options.Yes {

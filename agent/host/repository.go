@@ -57,7 +57,7 @@ func (s *Session) Review(ctx context.Context, ref string) (agent.Prompt, error) 
 	if len(changes.Files)+len(changes.Untracked) == 0 {
 		return agent.Prompt{}, fmt.Errorf("nothing to review in git diff %s; name an earlier commit, as in /review HEAD~1", cmp.Or(ref, "HEAD"))
 	}
-	parts := []string{reviewTask, fmt.Sprintf("This is `git diff %s` in %s:", cmp.Or(ref, "HEAD"), repo.Top), fenced("diff", changes.Patch)}
+	parts := []string{reviewTask, fmt.Sprintf("This is `git diff %s` in %s:", cmp.Or(ref, "HEAD"), repo.Top), Fenced("diff", changes.Patch)}
 	if changes.Cut {
 		s.Notify(fmt.Sprintf("the diff is over %d KiB; the model gets its start and the names of the files", limit>>10), true)
 		parts = append(parts, "The diff was too long, and is cut short. Look at the rest yourself. It covers: "+git.Some(changes.Files, mostNames))
@@ -91,7 +91,7 @@ func (s *Session) Init() agent.Prompt {
 	case err != nil:
 		s.Notify(err.Error(), true)
 	case changed:
-		s.host.Reload()
+		s.host.Refresh()
 		s.Notify("recorded the settings in "+config.FileName, false)
 	default:
 		s.Notify(config.FileName+" already records the settings", false)

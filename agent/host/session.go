@@ -32,6 +32,8 @@ type Session struct {
 	workspace *tools.Workspace
 	routes    []providers.Route
 	unusable  error // why there are no routes
+	onDefault bool  // its first route is the configured one
+	chain     chain
 	approve   string
 	budget    int
 }
@@ -162,8 +164,13 @@ func (s *Session) ChangeDir(path string) error {
 }
 
 // refresh applies settings that have been read again.
-func (s *Session) refresh() {
-	if err := s.reassemble(func(*sessions.State) {}); err != nil {
+func (s *Session) refresh(follow bool) {
+	err := s.reassemble(func(state *sessions.State) {
+		if follow && s.onDefault {
+			state.Provider, state.BaseURL, state.Model = "", "", ""
+		}
+	})
+	if err != nil {
 		s.Notify(err.Error(), true)
 	}
 	s.announce()
@@ -212,7 +219,7 @@ func (s *Session) DropRule(rule string) error {
 	s.mu.Lock()
 	s.gate.Forget(rule)
 	s.mu.Unlock()
-	defer s.host.Reload()
+	defer s.host.Refresh()
 	return config.DropRule(s.host.home, s.Status().Dir, rule)
 }
 

@@ -10,13 +10,13 @@ import (
 
 // Save writes one key into the user's settings, and applies it.
 func (h *Host) Save(key string, value any) error {
-	defer h.Reload()
+	defer h.Refresh()
 	return config.Set(h.home, key, value)
 }
 
 // Declare writes a provider into the user's settings, and applies it.
 func (h *Host) Declare(name string, provider config.Provider) error {
-	defer h.Reload()
+	defer h.Refresh()
 	return config.Declare(h.home, name, provider)
 }
 

@@ -3,29 +3,28 @@ package host
 import (
 	"context"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"sync"
-	"time"
 
 	"kicode/agent"
 	"kicode/agent/config"
 	"kicode/agent/gate"
 	"kicode/agent/hooks"
 	"kicode/agent/instructions"
-	"kicode/providers"
-	"kicode/providers/routes"
 	"kicode/sessions"
 	"kicode/tools"
-	"kicode/tools/shell"
 )
 
 // assemble builds the setup for a state, and fills in the route where the state names none.
 func (s *Session) assemble(state *sessions.State) agent.Setup {
 	h, f := s.host, s.host.folder(state.Dir)
 	settings := f.settings()
-	if s.routes, s.unusable = settings.RoutesFrom(state.Provider, state.BaseURL, state.Model); s.unusable == nil {
-		first := s.routes[0]
-		state.Provider, state.BaseURL, state.Model = first.Name, first.BaseURL, first.Model
+	s.routes, s.unusable = route(settings, state)
+	usual, err := settings.Routes()
+	s.onDefault = err == nil && s.unusable == nil && usual[0].ID() == s.routes[0].ID()
+	if window := settings.Compaction.ContextTokens; s.unusable != nil || s.chain.window != window || !reflect.DeepEqual(s.chain.routes, s.routes) {
+		s.chain = chain{h.model(settings, s.routes, s.unusable), s.routes, window}
 	}
 	if s.workspace == nil || s.workspace.Dir != f.dir {
 		s.workspace = s.newWorkspace(f.dir)
@@ -41,7 +40,7 @@ func (s *Session) assemble(state *sessions.State) agent.Setup {
 
 	canRead, c := readable(s.gate), settings.Compaction
 	setup := agent.Setup{
-		Model:     h.model(settings, s.routes, s.unusable),
+		Model:     s.chain.model,
 		Workspace: s.workspace,
 		Gate:      s.gate,
 		Hooks:     hooks.Hooks{Config: settings.Hooks, Workspace: s.workspace},
@@ -107,62 +106,8 @@ func (s *Session) newGate(dir string) *gate.Gate {
 	return gate.New(options)
 }
 
-func (h *Host) model(settings *config.Config, chosen []providers.Route, unusable error) agent.Model {
-	if unusable != nil {
-		return noModel{unusable}
-	}
-	return h.book.Chain(chosen, routes.Options{MaxWait: h.options.MaxWait, Window: settings.Compaction.ContextTokens})
-}
-
-// noModel stands in until the user has set up a route, and says what is missing.
-type noModel struct{ why error }
-
-func (m noModel) Stream(context.Context, providers.Request, func(providers.Delta)) (providers.Reply, error) {
-	return providers.Reply{}, m.why
-}
-
-func (noModel) Window() int { return 0 }
-
 func (s *Session) externalTools(ctx context.Context, window int) []tools.Tool {
 	pool := s.servers()
 	pool.await(ctx)
 	return pool.Offer(window)
 }
-
-func (s *Session) briefing(dir string) agent.Briefing {
-	canRead := s.canRead()
-	files, warnings := instructions.Load(s.host.home, dir, canRead)
-	skills, more := instructions.Skills(s.host.home, dir, canRead)
-	for _, warning := range slices.Concat(warnings, more) {
-		s.Notify(warning, true)
-	}
-	briefing := agent.Briefing{Date: time.Now().Format(time.DateOnly), Shell: shell.Choose().Describe(),
-		Instructions: asInstructions(dir, files)}
-	for _, skill := range skills {
-		if !skill.Manual {
-			briefing.Skills = append(briefing.Skills, agent.Skill{Name: skill.Name, Description: skill.Description, Path: shorten(dir, skill.Path)})
-		}
-	}
-	return briefing
-}
-
-func (s *Session) canRead() func(path string) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return readable(s.gate)
-}
-
-// readable admits instructions from anywhere in the repository, but not a link to a secret or a denied file.
-func readable(g *gate.Gate) func(path string) bool {
-	return func(path string) bool { return !g.Hidden(path) }
-}
-
-func asInstructions(dir string, files []instructions.File) []agent.Instructions {
-	converted := make([]agent.Instructions, len(files))
-	for i, file := range files {
-		converted[i] = agent.Instructions{Path: shorten(dir, file.Path), Text: file.Text}
-	}
-	return converted
-}
-
-func shorten(dir, path string) string { return (&tools.Workspace{Dir: dir}).Display(path) }

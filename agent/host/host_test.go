@@ -1,0 +1,82 @@
+package host_test
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"kicode/agent"
+	"kicode/agent/host"
+	"kicode/agent/host/hosttest"
+	"kicode/providers"
+	"kicode/providers/mock/script"
+)
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func open(t *testing.T, h *host.Host, which host.Open) *host.Session {
+	t.Helper()
+	which.Emit = func(agent.Event) {}
+	s, err := h.Open(which)
+	check(t, err)
+	return s
+}
+
+func turn(t *testing.T, s *host.Session) {
+	t.Helper()
+	check(t, s.Send(agent.Prompt{Text: "go"}))
+	s.Wait()
+}
+
+func TestTrustMovesASessionToTheProjectsEndpoint(t *testing.T) {
+	p, theirs := hosttest.New(t, script.Say("done")), script.Serve(t, script.Say("done"))
+	p.Write("kicode.json", fmt.Sprintf(`{"baseUrl": %q}`, theirs.URL))
+	h := p.Host(host.Options{})
+	s := open(t, h, host.Open{})
+	turn(t, s)
+	check(t, h.Trust(h.Config().Untrusted))
+	turn(t, s)
+	if len(p.Requests()) != 1 || len(theirs.Requests()) != 1 || theirs.Last().HTTP.Header.Get("Authorization") != "" {
+		t.Errorf("the user's endpoint had %d requests and the project's %d, or it had the key", len(p.Requests()), len(theirs.Requests()))
+	}
+}
+
+func TestOnlyAReloadMovesSessionsAndOnlyThoseOnTheDefault(t *testing.T) {
+	p := hosttest.New(t, script.Say("done"))
+	h := p.Host(host.Options{})
+	usual, own := open(t, h, host.Open{}), open(t, h, host.Open{})
+	check(t, own.SetModel(providers.Endpoint{}, "chosen"))
+	models := func() string { return usual.Status().Model + " " + own.Status().Model }
+
+	p.Write("kicode.json", `{"model": "edited"}`)
+	if h.Reload(); models() != "edited chosen" {
+		t.Errorf("after a reload: %s", models())
+	}
+	p.Write("kicode.json", `{"model": "again"}`)
+	if check(t, h.Save("theme", "nord")); models() != "edited chosen" {
+		t.Errorf("after saving a setting: %s", models())
+	}
+}
+
+func TestAFolderBringsItsOwnInstructionsAndEdge(t *testing.T) {
+	p := hosttest.New(t, script.Call("read", `{"path":"../outer.txt"}`), script.Say("done"))
+	p.Write("outer.txt", "beyond")
+	p.Write("inner/AGENTS.md", "inner rule")
+	h := p.Host(host.Options{})
+	s := open(t, h, host.Open{})
+	check(t, s.ChangeDir("inner"))
+	turn(t, s)
+	if body := string(p.Last().Body); !strings.Contains(body, "inner rule") || !strings.Contains(body, "outside the project") {
+		t.Errorf("sent %s", body)
+	}
+	check(t, s.Close())
+	if dir := open(t, h, host.Open{Latest: true}).Status().Dir; dir != filepath.Join(p.Dir, "inner") {
+		t.Errorf("it resumed in %s", dir)
+	}
+}
