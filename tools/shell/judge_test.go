@@ -175,6 +175,8 @@ func TestSyntaxCarriesNothingPast(t *testing.T) {
 		printenv ⇒ printenv
 		jq -n env ⇒ environment
 		jq -n '[.a|env]' ⇒ environment
+		echo {$,x}WORD ⇒ braces
+		cat <{$,}WORD ⇒ cannot be checked
 		echo $? $WORD ⇒ variable
 		echo "$?$WORD" ⇒ variable
 		echo ${?:-$WORD} ⇒ variable
@@ -291,7 +293,7 @@ func FuzzJudge(f *testing.F) {
 
 // FuzzWords checks that bash gives a program no argument that the judge has not seen.
 func FuzzWords(f *testing.F) {
-	for _, seed := range []string{`a "b c" 'd'\ e`, `*.txt .e*`, `{a,b}.t?t`, `[a-c].txt [x].txt .[e]n[v`, `"\a\$" \* $'x' a#b`, `s*/*.go x{1}`, "a \\\n b"} {
+	for _, seed := range []string{`a "b c" 'd'\ e`, `*.txt .e*`, `{a,b}.t?t`, `{0,a$}00`, `[0*0`, `[a-c].txt [x].txt .[e]n[v`, `"\a\$" \* $'x' a#b`, `s*/*.go x{1}`, "a \\\n b"} {
 		f.Add(seed)
 	}
 	scope := project(f, "mkdir src; touch a.txt b.txt src/x.go .env")

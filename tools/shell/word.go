@@ -139,7 +139,8 @@ func (p *probe) expand(words []word) ([]argument, error) {
 	var arguments []argument
 	for _, written := range words {
 		variants, ok := written.braces()
-		if !ok || len(variants) > 1 && p.shell.Name != "bash" {
+		// Braces expand first, so {$,x}HOME is a variable.
+		if !ok || len(variants) > 1 && (p.shell.Name != "bash" || strings.Contains(string(written), "$")) {
 			return nil, fmt.Errorf("the braces in %s cannot be checked; quote them or write them out", written.text())
 		}
 		for _, w := range variants {
@@ -203,7 +204,7 @@ func (p *probe) glob(w word) ([]argument, error) {
 	if len(found) == 0 {
 		return unchanged, nil
 	}
-	if w != written { // the real class may match none of them
+	if written.index("[") >= 0 { // the real class may match none of them
 		found = append(found, argument{text: unchanged[0].text, globbed: true})
 	}
 	return found, nil
