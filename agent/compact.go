@@ -46,11 +46,15 @@ func (a *Agent) compactIfFull(ctx context.Context, t *turn, request providers.Re
 }
 
 // compactAfterOverflow reports whether it freed anything.
-func (a *Agent) compactAfterOverflow(ctx context.Context, request providers.Request, window int) bool {
+func (a *Agent) compactAfterOverflow(ctx context.Context, request providers.Request, named int, again bool) bool {
 	setup := a.setup.Load()
 	size := a.ledger.real(request.Tokens())
 	// The endpoint has just shown that this much does not fit, whatever we estimate.
-	trigger, target := setup.Compaction.limits(min(cmp.Or(window, setup.Model.Window()), size))
+	window := min(cmp.Or(named, setup.Model.Window()), size)
+	if again {
+		window /= overflowStep
+	}
+	trigger, target := setup.Compaction.limits(window)
 	return a.shrink(ctx, request, target, trigger) < size
 }
 

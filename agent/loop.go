@@ -69,6 +69,10 @@ func (a *Agent) nudge(t *turn, reply providers.Reply) error {
 		problem = "the reply was cut off at the endpoint's output limit"
 		advice = "Your reply was cut off at the output limit. Go on from exactly where it ended, without repeating yourself. " +
 			"A tool call that was cut did not run: make it again, in smaller parts."
+		if reply.Message.Text == "" {
+			advice = "Your reply was cut off at the output limit before it had any words or a whole tool call, so nothing ran. " +
+				"Think more briefly, and split a large call into smaller ones."
+		}
 	case providers.Broken:
 		problem = "the stream broke in the middle of the reply"
 		advice = "The connection broke during your reply. Go on from exactly where it ended, without repeating yourself. " +

@@ -11,8 +11,12 @@ import (
 	"kicode/sessions"
 )
 
-// maxOverflows bounds the compactions that one request may cause.
-const maxOverflows = 3
+const (
+	// maxOverflows bounds the compactions that one request may cause.
+	maxOverflows = 3
+	// overflowStep divides what is sent when a smaller request has overflowed too, so that an unknown window is soon found.
+	overflowStep = 3
+)
 
 // request asks for what follows items.
 func (a *Agent) request(ctx context.Context, items []*sessions.Item) providers.Request {
@@ -57,7 +61,7 @@ func (a *Agent) ask(ctx context.Context, t *turn) (providers.Reply, error) {
 		if !a.setup.Load().Compaction.Enabled {
 			return reply, fmt.Errorf("%w; the context is full and compaction is off, so use /compact or /clear", err)
 		}
-		if overflows > maxOverflows || !a.compactAfterOverflow(ctx, request, refusal.Window) {
+		if overflows > maxOverflows || !a.compactAfterOverflow(ctx, request, refusal.Window, overflows > 1) {
 			return reply, fmt.Errorf("%w; compacting cannot make the context fit, so send less or use a model with a larger window", err)
 		}
 	}

@@ -50,7 +50,7 @@ func (a *Agent) askForSummary(ctx context.Context, old []*sessions.Item, allowan
 	model := a.setup.Load().Model
 	// Half of the window is left for the answer and for error in the estimate.
 	room := int(float64(model.Window()*providers.BytesPerToken) / 2 / a.ledger.ratio())
-	for overflows := 0; ; overflows++ {
+	for tries := 1; ; tries++ {
 		story := transcript(old, room)
 		request := providers.Request{
 			System:       fmt.Sprintf(summaryPrompt, min(allowance/3, 1500)),
@@ -60,8 +60,8 @@ func (a *Agent) askForSummary(ctx context.Context, old []*sessions.Item, allowan
 		reply, err := model.Stream(ctx, request, a.relay)
 		a.charge(request, reply)
 		switch written := strings.TrimSpace(reply.Message.Text); {
-		case overflowOf(err) != nil && overflows < maxOverflows:
-			room = len(story) / 2
+		case overflowOf(err) != nil && tries < maxOverflows && len(story) > minResult:
+			room = len(story) / overflowStep
 		case err != nil:
 			return "", err
 		case reply.Finish == providers.Broken:

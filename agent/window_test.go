@@ -94,3 +94,16 @@ func TestASmallWindowGetsTheJobToolWithItsFirstJob(t *testing.T) {
 	equal(t, "offered later", slices.Contains(p.Last().ToolNames(), "job"), true)
 	has(t, strings.Join(p.Last().Results(), "\n"), "killed when you give your final answer", "0 of 0 done")
 }
+
+func TestAWindowThatNobodyNamesIsFound(t *testing.T) {
+	p := hosttest.New(t, script.Call("read", args("path", "big.txt"), "read", args("path", "big.txt"), "read", args("path", "big.txt")),
+		script.Func(func(request script.Request) script.Step {
+			if len(request.Body) > 8192*4 {
+				return script.Error(400, "prompt is too long")
+			}
+			return done
+		}))
+	p.Write("big.txt", strings.Repeat("a line of a file with some words in it\n", 3000))
+	start(t, p, yes).turn("go", agent.StopAnswered)
+	has(t, p.Last().Results()[2], "a line of a file")
+}

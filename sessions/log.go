@@ -38,6 +38,12 @@ func (l *Log) ID() string { return l.id }
 // Path is the log's file, which exists from the first Append on. It is empty for an ephemeral log.
 func (l *Log) Path() string { return l.path }
 
+// OnDisk reports whether there is a file to resume the session from.
+func (l *Log) OnDisk() bool {
+	_, err := os.Stat(l.path)
+	return err == nil
+}
+
 // Dir is the folder for attachments and long output. Whoever writes there
 // makes it. An ephemeral log's is a temporary one whose name cannot be guessed.
 func (l *Log) Dir() string { return l.dir }

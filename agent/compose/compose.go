@@ -41,7 +41,7 @@ func Run(ctx context.Context, script string, tools []string, out io.Writer, call
 
 	var calling atomic.Bool
 	calls := 0
-	names := starlark.StringDict{"json": starjson.Module, "range": starlark.NewBuiltin("range", boundedRange)}
+	names := starlark.StringDict{"json": starjson.Module, "range": starlark.NewBuiltin("range", boundedRange), "sum": starlark.NewBuiltin("sum", sum)}
 	for _, tool := range tools {
 		name := strings.ReplaceAll(tool, "-", "_")
 		names[name] = starlark.NewBuiltin(name, func(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, named []starlark.Tuple) (starlark.Value, error) {
@@ -78,7 +78,8 @@ func Run(ctx context.Context, script string, tools []string, out io.Writer, call
 		}
 	}
 	if err != nil {
-		return errors.New(strings.Replace(err.Error(), filename+":", "line ", 1))
+		return fmt.Errorf("%s\nStarlark is like Python without import, try, class, f-strings or generator expressions",
+			strings.Replace(err.Error(), filename+":", "line ", 1))
 	}
 	return nil
 }
@@ -101,6 +102,21 @@ func boundedRange(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tu
 		return nil, fmt.Errorf("a range may hold %d numbers", maxRange)
 	}
 	return numbers, err
+}
+
+// sum is the one of Python's built-ins that scripts miss.
+func sum(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, named []starlark.Tuple) (total starlark.Value, err error) {
+	var terms starlark.Iterable
+	total = starlark.MakeInt(0)
+	if err := starlark.UnpackArgs("sum", args, named, "iterable", &terms, "start?", &total); err != nil {
+		return nil, err
+	}
+	for term := range starlark.Elements(terms) {
+		if total, err = starlark.Binary(syntax.PLUS, total, term); err != nil {
+			return nil, err
+		}
+	}
+	return total, nil
 }
 
 // watch cancels a script that is stopped, or takes too much time or memory.

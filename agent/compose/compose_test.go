@@ -23,6 +23,12 @@ func TestArgumentsReachTheToolAsJSON(t *testing.T) {
 	}
 }
 
+func TestSum(t *testing.T) {
+	if got, err := run(t.Context(), `print(sum([1, 2]), sum([], 7))`); err != nil || got != "3 7\n" {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 func TestErrorsAndBoundsNameTheLine(t *testing.T) {
 	for script, want := range map[string]string{
 		"x = 1\nimport os":                               "line 2:",

@@ -116,13 +116,13 @@ func (f *format) assistant(m *providers.Message) message {
 	if out.ReasoningContent == "" && f.opts.Has(wire.PadReasoning) && !f.opts.Has(wire.NoReasoning) {
 		out.ReasoningContent = " " // DeepSeek wants the field, and Kimi refuses it empty
 	}
-	for i, call := range m.Calls {
+	for _, call := range m.Calls {
 		sent := sentCall{ID: f.id(call.ID), Type: "function"}
 		sent.Function.Name, sent.Function.Arguments = wire.Name(call.Name), string(call.Args)
 		if own {
 			sent.Extra = call.Signature
 		}
-		if i == 0 && sent.Extra == nil && f.opts.Has(wire.SkipSignature) { // only a reply's first call is signed
+		if signed := own && m.Calls[0].Signature != nil; !signed && sent.Extra == nil && f.opts.Has(wire.SkipSignature) {
 			sent.Extra = json.RawMessage(skipSignature)
 		}
 		out.Calls = append(out.Calls, sent)

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -28,7 +30,7 @@ type Chain struct {
 	mu        sync.Mutex
 	last      *link // the route that took the last request
 	announced *link // the route that the user last heard was answering
-	// unfinished holds, by conversation, the route whose reply is still to be carried on.
+	// unfinished holds, by conversation, the route that is to make good a reply that was no answer.
 	unfinished map[string]*link
 }
 
@@ -79,7 +81,7 @@ func (c *Chain) Stream(ctx context.Context, req providers.Request, emit func(pro
 		started := time.Now()
 		reply, err := c.try(ctx, s, t.link, req, emit)
 		if err == nil {
-			c.answered(t.link, req.Conversation, reply.Finish)
+			c.answered(t.link, req.Conversation, reply)
 			return reply, nil
 		}
 		failed, ok := errors.AsType[*providers.Error](err)
@@ -129,7 +131,7 @@ func (c *Chain) announce(s *search, l *link, emit func(providers.Delta)) {
 	case l == c.links[0]:
 		note(emit, "back on %s", l.Route)
 	default:
-		note(emit, "%s is answering instead (%s)", l.Route, s.others(l))
+		note(emit, "%s is answering instead (%s)", l.Route, cmp.Or(s.others(l), "the route before it brought no answer"))
 	}
 }
 
@@ -139,13 +141,19 @@ func (c *Chain) moveTo(l *link) {
 	c.last = l
 }
 
-func (c *Chain) answered(l *link, conversation string, finish providers.Finish) {
+// answered decides who is asked next after a reply that was no answer: the same
+// route, unless it has now brought nothing twice running.
+func (c *Chain) answered(l *link, conversation string, reply providers.Reply) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if finish == providers.Broken || finish == providers.CutOff {
-		c.unfinished[conversation] = l
-	} else {
+	empty := len(reply.Message.Calls) == 0 && strings.TrimSpace(reply.Message.Text) == ""
+	switch {
+	case reply.Finish == providers.Filtered, reply.Finish == providers.Finished && !empty:
 		delete(c.unfinished, conversation)
+	case empty && reply.Finish != providers.CutOff && c.unfinished[conversation] == l:
+		c.unfinished[conversation] = c.links[min(slices.Index(c.links, l)+1, len(c.links)-1)]
+	default:
+		c.unfinished[conversation] = l
 	}
 }
 

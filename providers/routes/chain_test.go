@@ -255,3 +255,27 @@ func TestEveryRequestEndsOverRoutesThatFailAtRandom(t *testing.T) {
 		}
 	})
 }
+
+func TestARouteThatTwiceBringsNothingGivesWayForOneRequest(t *testing.T) {
+	for _, finish := range []providers.Finish{providers.Finished, providers.Broken} {
+		nothing := func(wire.Options, providers.Request, func(providers.Delta)) (providers.Reply, error) {
+			return providers.Reply{Finish: finish}, nil
+		}
+		run(t, map[string][]step{"a": {nothing}, "b": {say}}, func(r *rig) {
+			chain := r.Chain(routesOf("ab"), Options{})
+			for asked := range strings.SplitSeq("aaba", "") {
+				r.send(chain, asked, 0)
+			}
+		})
+	}
+}
+
+func TestImagesThatAreTooManyBytesLeaveTheWindowAlone(t *testing.T) {
+	run(t, map[string][]step{"a": {fail(providers.Overflow, 413, 0)}}, func(r *rig) {
+		chain := r.Chain(routesOf("a"), Options{})
+		req := providers.Request{Messages: []*providers.Message{{Media: make([]providers.Media, 6)}}}
+		if _, err := chain.Stream(r.Context(), req, r.emit); err == nil || chain.Window() != defaultWindow {
+			r.Error(err, chain.Window())
+		}
+	})
+}

@@ -126,7 +126,7 @@ func (l *link) failed(req providers.Request, err providers.Error) *providers.Err
 	now := time.Now()
 	switch err.Kind {
 	case providers.Overflow:
-		l.overflowed(req, err.Window)
+		l.overflowed(req, &err)
 		return &err
 	case providers.Rejected:
 		return &err

@@ -3,6 +3,8 @@ package routes
 import (
 	"cmp"
 	"math/bits"
+	"net/http"
+	"slices"
 	"time"
 
 	"kicode/providers"
@@ -44,7 +46,12 @@ func (c *Chain) windowOf(l *link) int {
 
 // overflowed learns from a request that did not fit. A window that the endpoint
 // named is kept for later runs; a guess from the request's size is not.
-func (l *link) overflowed(req providers.Request, named int) {
+func (l *link) overflowed(req providers.Request, err *providers.Error) {
+	named := err.Window
+	hasMedia := func(m *providers.Message) bool { return len(m.Media) > 0 }
+	if named == 0 && err.Status == http.StatusRequestEntityTooLarge && slices.ContainsFunc(req.Messages, hasMedia) {
+		return // too many bytes, which says nothing of tokens
+	}
 	if named >= minWindow {
 		found := overflow{named, l.book.catalog.Lookup(l.Route).Window, time.Now()}
 		l.book.store.change(l.Route, func(r *record) { r.Window = found })

@@ -143,7 +143,7 @@ func (o *jsonOutput) finish(s *host.Session, ended agent.TurnEnded) error {
 	if ended.Err != nil {
 		result.Error = ended.Err.Error()
 	}
-	if s != nil && s.Recorded() && s.Log.Path() != "" {
+	if s != nil && s.Log.OnDisk() {
 		result.Session = s.ID()
 	}
 	return o.encoder.Encode(result)
