@@ -138,6 +138,7 @@ func TestWritesAreRefusedByName(t *testing.T) {
 		awk 'BEGIN {print ENVIRON["A"]}' ⇒ ENVIRON
 		awk -f a.txt ⇒ awk -f
 		xxd a.txt marker ⇒ second operand
+		xxd -ps a.txt marker ⇒ xxd -p
 		xxd -r a.txt ⇒ xxd -r
 		printf -- %n PATH ⇒ printf
 		set ⇒ set
@@ -293,7 +294,7 @@ func FuzzJudge(f *testing.F) {
 
 // FuzzWords checks that bash gives a program no argument that the judge has not seen.
 func FuzzWords(f *testing.F) {
-	for _, seed := range []string{`a "b c" 'd'\ e`, `*.txt .e*`, `{a,b}.t?t`, `{0,a$}00`, `[0*0`, `[a-c].txt [x].txt .[e]n[v`, `"\a\$" \* $'x' a#b`, `s*/*.go x{1}`, "a \\\n b"} {
+	for _, seed := range []string{`a "b c" 'd'\ e`, `*.txt .e*`, `{a,b}.t?t`, `{0,a$}00`, `[0*0`, `.*.`, `[a-c].txt [x].txt .[e]n[v`, `"\a\$" \* $'x' a#b`, `s*/*.go x{1}`, "a \\\n b"} {
 		f.Add(seed)
 	}
 	scope := project(f, "mkdir src; touch a.txt b.txt src/x.go .env")

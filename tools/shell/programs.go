@@ -106,8 +106,8 @@ func filter(name string) program {
 		return program{"", contents}
 	case "base64":
 		return program{"-d -w= --decode", oneFile(name)}
-	case "xxd":
-		return program{"-p -c= -g= -l= -s=", oneFile(name)}
+	case "xxd": // not -p: it reads -ps as one option, and what looks like a value as its input
+		return program{"-c= -g= -l= -s=", oneFile(name)}
 	case "hexdump":
 		return program{"-bcCdovx -n= -s=", contents}
 	case "fold":

@@ -204,7 +204,8 @@ func (p *probe) glob(w word) ([]argument, error) {
 	if len(found) == 0 {
 		return unchanged, nil
 	}
-	if written.index("[") >= 0 { // the real class may match none of them
+	// The shell may match none of these: a class is narrower, and its version decides about "..".
+	if written.index("[") >= 0 || slices.ContainsFunc(found, func(a argument) bool { return strings.Contains(a.text, "..") }) {
 		found = append(found, argument{text: unchanged[0].text, globbed: true})
 	}
 	return found, nil
