@@ -133,6 +133,23 @@ func TestAnInterruptedAnswerIsKeptAndExits130(t *testing.T) {
 	}
 }
 
+func TestContinuingSaysWhenTheLatestSessionCannotBeOpened(t *testing.T) {
+	p := hosttest.New(t, script.Say("done"))
+	cmd, _, _ := launch(t, p, "--continue", "go")
+	err := cmd.Wait()
+	logs, _ := filepath.Glob(filepath.Join(p.Home, "sessions", "*", "*.jsonl"))
+	if err != nil || len(logs) != 1 {
+		t.Fatal(err, logs)
+	}
+	damaged := p.Read(logs[0]) + "{nonsense\n"
+	p.Write(logs[0], damaged)
+	cmd, out, _ := launch(t, p, "--continue", "--json", "again")
+	first, _ := out.ReadString('\n')
+	if cmd.Wait() != nil || !strings.Contains(first, filepath.Base(logs[0])+", line") || p.Read(logs[0]) != damaged {
+		t.Errorf("it began with %s", first)
+	}
+}
+
 func TestAReaderThatGoesAwayEndsTheRun(t *testing.T) {
 	gone := make(chan struct{})
 	p := hosttest.New(t, script.Func(func(script.Request) script.Step {

@@ -18,8 +18,6 @@ const (
 	maxTogether = 16
 	// minResult is the least that a result is cut to, however small the window.
 	minResult = 1500
-	// maxRepeats is how often a call may fail in the same way before the model is warned.
-	maxRepeats = 3
 )
 
 // call is a model's call on its way to a result.
@@ -68,7 +66,7 @@ func (a *Agent) resultLimit(calls int) int {
 func (a *Agent) runCalls(ctx context.Context, t *turn, made []providers.Call) error {
 	offered, limit := a.callable(ctx), a.resultLimit(len(made))
 	var touched []string
-	t.failures.beginRound()
+	t.failures.round++
 	for len(made) > 0 {
 		// A batch is prepared only now, since the calls before it may have changed what its paths mean.
 		batch := []*call{prepare(offered, made[0], limit)}
@@ -94,9 +92,7 @@ func (a *Agent) runCalls(ctx context.Context, t *turn, made []providers.Call) er
 		var err error
 		for i, c := range batch {
 			item := <-results[i]
-			if item.Message.Failed {
-				item.Message.Text += t.failures.note(c)
-			} else {
+			if item.Message.Text += t.failures.note(c, item); !item.Message.Failed {
 				touched = slices.Concat(touched, c.action.Reads, c.action.Writes)
 			}
 			if err == nil {
@@ -164,26 +160,4 @@ func (a *Agent) remindOfNested(paths []string) error {
 		}
 	}
 	return nil
-}
-
-// failures counts the rounds in a row in which each call has failed.
-type failures struct {
-	before, now map[string]int
-	stuck       error
-}
-
-func (f *failures) beginRound() { f.before, f.now = f.now, map[string]int{} }
-
-// note counts a failure, and returns a warning for the model when it is due one.
-func (f *failures) note(c *call) string {
-	key := c.Name + string(c.Args)
-	f.now[key] = f.before[key] + 1
-	if f.now[key] > maxRepeats {
-		f.stuck = fmt.Errorf("stopped: the model made the same failing %s call %d times in a row; tell it what to do instead",
-			c.Name, f.now[key])
-	}
-	if f.now[key] != maxRepeats {
-		return ""
-	}
-	return "\nThis same call has now failed three times. Do not repeat it: try another way, or say what blocks you."
 }

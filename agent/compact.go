@@ -39,14 +39,14 @@ func (a *Agent) compactIfFull(ctx context.Context, t *turn, request providers.Re
 	if !setup.Compaction.Enabled || size < max(trigger, t.compactAfter) {
 		return false
 	}
-	after := a.shrink(ctx, request, target, trigger)
+	after := a.shrink(ctx, t, request, target, trigger)
 	// When that was not enough, trying again before every request would only cost more.
 	t.compactAfter = after + window/10
 	return after < size
 }
 
 // compactAfterOverflow reports whether it freed anything.
-func (a *Agent) compactAfterOverflow(ctx context.Context, request providers.Request, named int, again bool) bool {
+func (a *Agent) compactAfterOverflow(ctx context.Context, t *turn, request providers.Request, named int, again bool) bool {
 	setup := a.setup.Load()
 	size := a.ledger.real(request.Tokens())
 	// The endpoint has just shown that this much does not fit, whatever we estimate.
@@ -54,8 +54,9 @@ func (a *Agent) compactAfterOverflow(ctx context.Context, request providers.Requ
 	if again {
 		window /= overflowStep
 	}
+	t.summaryFailed = t.summaryFailed && again
 	trigger, target := setup.Compaction.limits(window)
-	return a.shrink(ctx, request, target, trigger) < size
+	return a.shrink(ctx, t, request, target, trigger) < size
 }
 
 // Compact summarises the conversation now, in a turn of its own. A prompt, if given, is then sent.
@@ -70,7 +71,7 @@ func (a *Agent) Compact(then Prompt) {
 		if size := a.ledger.real(request.Tokens()); size <= target {
 			a.Notify(fmt.Sprintf("nothing to compact: ~%d tokens, and the target is ~%d", size, target), false)
 		} else {
-			a.shrink(ctx, request, target, trigger)
+			a.shrink(ctx, t, request, target, trigger)
 		}
 		if ctx.Err() != nil {
 			return StopCancelled, nil
@@ -84,7 +85,7 @@ func (a *Agent) Compact(then Prompt) {
 
 // shrink brings the request down toward target, and returns the size that it reached.
 // The latest round stays whole if that fits under ceiling. Failures are told to the user.
-func (a *Agent) shrink(ctx context.Context, request providers.Request, target, ceiling int) int {
+func (a *Agent) shrink(ctx context.Context, t *turn, request providers.Request, target, ceiling int) int {
 	before := a.ledger.real(request.Tokens())
 	items, err := a.history.all()
 	if err != nil {
@@ -107,11 +108,12 @@ func (a *Agent) shrink(ctx context.Context, request providers.Request, target, c
 	if slices.Contains(kept[:cut], asked) {
 		tail = append([]*sessions.Item{asked}, tail...)
 	}
-	if size := tokensOf(kept...); size > room(target) && size-tokensOf(tail...) > allowance {
+	if size := tokensOf(kept...); size > room(target) && size-tokensOf(tail...) > allowance && !t.summaryFailed {
 		a.emit(Activity{Text: "compacting"})
 		if message, err := a.summarise(ctx, items[:cut], asked, allowance); err == nil {
 			summary.Message, kept, did = message, tail, fmt.Sprintf("compacted %d earlier messages", len(kept)-len(tail))
 		} else if ctx.Err() == nil {
+			t.summaryFailed = true
 			a.Notify("the conversation could not be summarised, and is kept: "+err.Error(), true)
 		}
 	}

@@ -23,7 +23,9 @@ type turn struct {
 	stalls   int
 	// compactAfter holds back another summary, once one has failed, until the history has grown to it.
 	compactAfter int
-	failures     failures
+	// summaryFailed keeps one refusal from being met with a summary after summary.
+	summaryFailed bool
+	failures      failures
 }
 
 // converse is the loop: ask the model, run its calls, and repeat until it has answered.

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -79,6 +80,26 @@ func TestTheSameFailingCallIsWarnedOfAndThenStopped(t *testing.T) {
 	has(t, start(t, p, yes).turn("go", agent.StopError).Err.Error(), "same failing read call")
 	equal(t, "requests", len(p.Requests()), 4)
 	has(t, p.Last().Results()[2], "failed three times")
+}
+
+func TestAFailingCallIsNoticedAcrossReadsButNotAcrossChanges(t *testing.T) {
+	absent, look := script.Call("read", args("path", "absent.txt")), script.Call("glob", args("pattern", "*"))
+	change := script.Call("write", args("path", "a.txt", "content", "x"), "bash", args("command", "false"))
+	for name, test := range map[string]struct {
+		cycle    []script.Step
+		stop     agent.Stop
+		requests int
+	}{
+		"with reads between":     {[]script.Step{absent, look}, agent.StopError, 7},
+		"a command":              {[]script.Step{bash("false")}, agent.StopError, 7},
+		"with changes between":   {[]script.Step{absent, change}, agent.StopTurnBudget, 10},
+		"a command that differs": {[]script.Step{bash("echo x >> log; cat log; false")}, agent.StopTurnBudget, 10},
+	} {
+		p := hosttest.New(t, slices.Repeat(test.cycle, 10)...)
+		p.Configure(`"maxTurns": 10`)
+		start(t, p, yes).turn("go", test.stop)
+		equal(t, name, len(p.Requests()), test.requests)
+	}
 }
 
 func TestStoppingKeepsWordsAndAnswersEveryCall(t *testing.T) {

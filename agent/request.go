@@ -35,6 +35,7 @@ func (a *Agent) request(ctx context.Context, items []*sessions.Item) providers.R
 
 // ask gets the next reply and adds it to the conversation, compacting first where it has to.
 func (a *Agent) ask(ctx context.Context, t *turn) (providers.Reply, error) {
+	t.summaryFailed = false
 	for overflows := 0; ; {
 		// A compaction may have taken the last reminder with it.
 		if err := a.remindOfMode(); err != nil {
@@ -61,7 +62,7 @@ func (a *Agent) ask(ctx context.Context, t *turn) (providers.Reply, error) {
 		if !a.setup.Load().Compaction.Enabled {
 			return reply, fmt.Errorf("%w; the context is full and compaction is off, so use /compact or /clear", err)
 		}
-		if overflows > maxOverflows || !a.compactAfterOverflow(ctx, request, refusal.Window, overflows > 1) {
+		if overflows > maxOverflows || !a.compactAfterOverflow(ctx, t, request, refusal.Window, overflows > 1) {
 			return reply, fmt.Errorf("%w; compacting cannot make the context fit, so send less or use a model with a larger window", err)
 		}
 	}

@@ -45,7 +45,9 @@ func (a *Agent) summarise(ctx context.Context, old []*sessions.Item, asked *sess
 	return userMessage(a.redact(strings.Join(parts, "\n\n"))), nil
 }
 
-// askForSummary shows the model less of old each time that it does not fit.
+const maxSummaryTries = 3
+
+// askForSummary asks again when the stream breaks, and with less of old when that does not fit.
 func (a *Agent) askForSummary(ctx context.Context, old []*sessions.Item, allowance int) (string, error) {
 	model := a.setup.Load().Model
 	// Half of the window is left for the answer and for error in the estimate.
@@ -60,10 +62,11 @@ func (a *Agent) askForSummary(ctx context.Context, old []*sessions.Item, allowan
 		reply, err := model.Stream(ctx, request, a.relay)
 		a.charge(request, reply)
 		switch written := strings.TrimSpace(reply.Message.Text); {
-		case overflowOf(err) != nil && tries < maxOverflows && len(story) > minResult:
+		case overflowOf(err) != nil && tries < maxSummaryTries && len(story) > minResult:
 			room = len(story) / overflowStep
 		case err != nil:
 			return "", err
+		case reply.Finish == providers.Broken && tries < maxSummaryTries:
 		case reply.Finish == providers.Broken:
 			return "", errors.New("the stream broke")
 		case written == "":

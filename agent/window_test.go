@@ -107,3 +107,38 @@ func TestAWindowThatNobodyNamesIsFound(t *testing.T) {
 	start(t, p, yes).turn("go", agent.StopAnswered)
 	has(t, p.Last().Results()[2], "a line of a file")
 }
+
+func TestAnEndpointThatRefusesEverySizeIsSoonReported(t *testing.T) {
+	p := hosttest.New(t, noisyCommand(1), script.Call("read", args("path", "big.txt")), noisyCommand(2), script.Error(400, "prompt is too long"))
+	p.Write("big.txt", strings.Repeat("a line of a file with some words in it\n", 3000))
+	start(t, p, yes).turn("go", agent.StopError)
+	if refused := len(p.Requests()) - 3; refused > 7 {
+		t.Errorf("%d requests were refused", refused)
+	}
+}
+
+func TestABackupIsAskedForItsWindowBeforeItIsSentALongHistory(t *testing.T) {
+	backup := script.Serve(t, done)
+	backup.OnGet("/v1/models", `{"data": [{"id": "small", "context_length": 8192}]}`)
+	p := hosttest.New(t, bash("cat big.txt"), script.Error(402, "no credit"))
+	p.Configure(fmt.Sprintf(`"fallback": [{"baseUrl": %q, "model": "small"}]`, backup.URL))
+	p.Write("big.txt", strings.Repeat("a line of output\n", 3000))
+	start(t, p, yes).turn("go", agent.StopAnswered)
+	if requests := backup.Requests(); len(requests) != 1 || len(requests[0].Body) > 8192*4 {
+		t.Errorf("the first of %d requests had %d bytes", len(requests), len(requests[0].Body))
+	}
+}
+
+func TestASummaryThatBreaksOffIsAskedForAgain(t *testing.T) {
+	asked := 0
+	p := longTask(t, 12, script.Func(func(script.Request) script.Step {
+		if asked++; asked == 1 {
+			return script.Drop("half a sum")
+		}
+		return script.Say("BRIEFING")
+	}), noisyCommand)
+	r := start(t, p, yes)
+	r.turn("go", agent.StopAnswered)
+	lacks(t, fmt.Sprint(seen[agent.Notice](r)), "could not be summarised")
+	has(t, words(p.Last()), "BRIEFING")
+}

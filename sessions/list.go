@@ -40,6 +40,28 @@ func (s *Store) List() ([]Info, error) {
 	return infos, err
 }
 
+// CheckNewest returns why the log that was written last cannot be opened, since List passes over it in silence.
+func (s *Store) CheckNewest() error {
+	_, folder := s.place()
+	entries, _ := os.ReadDir(folder) // List reports this
+	newest, at := "", time.Time{}
+	for _, entry := range entries {
+		if id, ok := strings.CutSuffix(entry.Name(), extension); ok {
+			if info, err := entry.Info(); err == nil && info.Size() > 0 && info.ModTime().After(at) {
+				newest, at = id, info.ModTime()
+			}
+		}
+	}
+	if newest == "" {
+		return nil
+	}
+	l, err := s.Peek(newest)
+	if err != nil {
+		return err
+	}
+	return l.Close()
+}
+
 // scan reads the two ends of every log.
 func (s *Store) scan() ([]listed, error) {
 	_, folder := s.place()

@@ -36,8 +36,8 @@ type Book struct {
 	fetches    sync.WaitGroup
 
 	mu       sync.Mutex
-	listed   map[string]bool // base URLs whose models this process has asked for
-	inUse    string          // the route that answered last
+	listed   map[string]chan struct{} // by base URL; closed when the list that was asked for is in
+	inUse    string                   // the route that answered last
 	accounts map[string]keyReport
 }
 
@@ -45,7 +45,7 @@ type Book struct {
 func NewBook(home string, keys *secrets.Keys, cat *catalog.Catalog) *Book {
 	b := &Book{
 		store: store{path: filepath.Join(home, "routes.json")}, keys: keys, catalog: cat, open: open,
-		listed: map[string]bool{}, accounts: map[string]keyReport{},
+		listed: map[string]chan struct{}{}, accounts: map[string]keyReport{},
 	}
 	b.background, b.abandon = context.WithCancel(context.Background())
 	return b
@@ -72,20 +72,26 @@ func (b *Book) Close() error {
 }
 
 // listModels brings the endpoint's windows and prices up to date in the
-// background: once a process, unless again is set.
-func (b *Book) listModels(endpoint providers.Endpoint, again bool) {
+// background: once a process, unless again is set. The channel closes when that is done.
+func (b *Book) listModels(endpoint providers.Endpoint, again bool) <-chan struct{} {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.listed[endpoint.BaseURL] && !again || b.background.Err() != nil {
-		return
+	if b.background.Err() != nil {
+		return b.background.Done()
 	}
-	b.listed[endpoint.BaseURL] = true
+	if done := b.listed[endpoint.BaseURL]; done != nil && !again {
+		return done
+	}
+	done := make(chan struct{})
+	b.listed[endpoint.BaseURL] = done
 	b.fetches.Go(func() {
+		defer close(done)
 		if b.catalog.Stale(endpoint) {
 			// Many endpoints have no list, and work well without one.
 			_, _ = b.catalog.Models(b.background, endpoint)
 		}
 	})
+	return done
 }
 
 // noteAnswer records a success, and the fixes that it took.

@@ -103,6 +103,9 @@ func (c *Chain) Stream(ctx context.Context, req providers.Request, emit func(pro
 func (c *Chain) try(ctx context.Context, s *search, l *link, req providers.Request, emit func(providers.Delta)) (providers.Reply, error) {
 	if l != c.links[0] {
 		// The request was sized for another route, and this one might cut it silently.
+		if req.Tokens() > minWindow && l.reported() == 0 {
+			l.listed.Do(func() { l.awaitList(ctx) })
+		}
 		if window := c.windowOf(l); window > 0 && req.Tokens() > window {
 			reason := fmt.Sprintf("about %d tokens do not fit its context window of %d", req.Tokens(), window)
 			return providers.Reply{}, &providers.Error{Kind: providers.Overflow, Route: l.String(), Reason: reason, Window: window}

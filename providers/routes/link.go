@@ -21,6 +21,7 @@ type link struct {
 	providers.Route
 	book    *Book
 	service catalog.Service
+	listed  sync.Once // its list of models has been waited for
 
 	mu       sync.Mutex
 	model    providers.Model // kept between requests, for its cache of encoded messages

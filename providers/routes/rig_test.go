@@ -101,7 +101,9 @@ func (r *rig) must(err error) {
 
 func routesOf(models string) (routes []providers.Route) {
 	for model := range strings.SplitSeq(models, "") {
-		routes = append(routes, providers.Route{Endpoint: providers.Endpoint{BaseURL: "https://api.example.com/v1", KeyEnv: "KEY", Key: testKey}, Model: model})
+		// With its models declared, the endpoint is never asked for a list.
+		endpoint := providers.Endpoint{BaseURL: "https://api.example.com/v1", KeyEnv: "KEY", Key: testKey, Models: []string{model}}
+		routes = append(routes, providers.Route{Endpoint: endpoint, Model: model})
 	}
 	return routes
 }

@@ -2,6 +2,7 @@ package routes
 
 import (
 	"cmp"
+	"context"
 	"math/bits"
 	"net/http"
 	"slices"
@@ -14,6 +15,7 @@ const (
 	defaultWindow = 128_000
 	// minWindow is the least that is believed: nothing can be done in less.
 	minWindow = 2048
+	listWait  = time.Second
 )
 
 // smallest returns the least of the sizes that are known, or 0.
@@ -30,6 +32,15 @@ func smallest(sizes ...int) (least int) {
 func (l *link) reported() int {
 	listed, known := l.book.catalog.Lookup(l.Route).Window, l.book.store.get(l.Route)
 	return cmp.Or(known.window(listed, time.Now()), listed)
+}
+
+// awaitList gives the endpoint a moment to say what its window is.
+func (l *link) awaitList(ctx context.Context) {
+	select {
+	case <-l.book.listModels(l.Endpoint, false):
+	case <-time.After(listWait):
+	case <-ctx.Done():
+	}
 }
 
 // windowOf returns 0 when nothing is known. A configured window describes the

@@ -138,6 +138,8 @@ func TestFixes(t *testing.T) {
 		{400, "Function call is missing a thought_signature in functionCall parts.", SkipSignature, false},
 		{400, "Tool call id refused: use a-z, A-Z, 0-9, with a length of 9.", ShortIDs, false},
 		{400, "Invalid 'messages[2].tool_calls[0].id': string too long.", ShortIDs, false},
+		{400, "message 4 has no reasoning_content", PadReasoning, false},
+		{400, "A user message cannot follow a tool message", Alternate, false},
 		{400, "Unexpected role 'user' after role 'tool'", Alternate, false},
 		{500, "Jinja Exception: Conversation roles must alternate user/assistant", Alternate, false},
 		{400, "Developer instruction is not enabled for models/gemma", NoSystem, false},
