@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"kicode/sessions/disk"
 )
@@ -22,7 +23,8 @@ func readIndex(file string, hashSize int) (paths index) {
 		return nil
 	}
 	version, count := binary.BigEndian.Uint32(data[4:]), int(binary.BigEndian.Uint32(data[8:]))
-	text, path := string(data), ""
+	text, path := unsafe.String(&data[0], len(data)), "" // data is never written, and may be many megabytes
+	paths = make(index, 0, min(max(count, 0), len(data)/stat))
 	for at := header; len(paths) < count && at+stat+hashSize+4 < len(text); {
 		start := at + stat + hashSize + 2
 		if text[start-2]&extended != 0 {
