@@ -3,7 +3,6 @@
 package markdown
 
 import (
-	"slices"
 	"sort"
 	"strings"
 	"unicode/utf8"
@@ -11,8 +10,13 @@ import (
 	"kicode/tui/text"
 )
 
-// maxLine is the longest line that is read as Markdown. A longer one is shown as it is, in pieces.
-const maxLine = 16 << 10
+const (
+	// maxLine is the longest line that is read as Markdown. A longer one is shown as it is, in pieces.
+	maxLine = 16 << 10
+	// Of a text longer than maxExact only the tail is always laid out. The
+	// height of what comes before is an estimate until it is looked at.
+	maxExact, exactTail = 32 << 10, 6 << 10
+)
 
 // Row is one row of a laid-out document.
 type Row struct {
@@ -46,7 +50,7 @@ func (d *Doc) Append(more string) {
 // Source returns all the text so far.
 func (d *Doc) Source() string { return d.source.String() }
 
-// Height is the number of rows at a width.
+// Height is the number of rows at a width. For a very long text it may change as Rows are read.
 func (d *Doc) Height(width int) int {
 	d.layOut(width)
 	return d.top(len(d.blocks))
@@ -63,7 +67,15 @@ func (d *Doc) Rows(width, from, to int) []Row {
 func (d *Doc) visit(width, from, to int, each func(b *block, from, to int)) {
 	d.layOut(width)
 	for i := sort.SearchInts(d.ends, from+1); i < len(d.blocks) && d.top(i) < to; i++ {
-		each(d.blocks[i], max(from-d.top(i), 0), min(to, d.ends[i])-d.top(i))
+		if d.blocks[i].width != d.width {
+			grown := d.top(i) + d.blocks[i].height(d.width) - d.ends[i]
+			for later := i; later < len(d.ends); later++ {
+				d.ends[later] += grown
+			}
+		}
+		if from < d.ends[i] {
+			each(d.blocks[i], max(from-d.top(i), 0), min(to, d.ends[i])-d.top(i))
+		}
 	}
 }
 
@@ -82,7 +94,12 @@ func (d *Doc) layOut(width int) {
 		d.width, d.ends = width, d.ends[:0]
 	}
 	for i := len(d.ends); i < len(d.blocks); i++ {
-		d.ends = append(d.ends, d.top(i)+d.blocks[i].height(d.width))
+		b := d.blocks[i]
+		height := b.height
+		if size := d.source.Len(); b.width != d.width && size > maxExact && i+1 < len(d.blocks) && d.blocks[i+1].start < size-exactTail {
+			height = b.estimate
+		}
+		d.ends = append(d.ends, d.top(i)+height(d.width))
 	}
 }
 
@@ -126,71 +143,4 @@ func lineEnd(rest string) (end int, whole bool) {
 		end--
 	}
 	return end, false
-}
-
-// block is a run of prose, or a listing: lines shown as they are.
-type block struct {
-	gap    bool // a blank row goes before it
-	indent int  // cells, for what continues a list item
-
-	prose string
-	start int // where prose begins in the source
-	rows  []Row
-	width int // of rows
-
-	listing *listing
-}
-
-// draft returns a copy that a line may be tried on.
-func (b *block) draft() *block {
-	draft := *b
-	if b.listing != nil {
-		draft.listing = &listing{code: b.listing.code, labelled: b.listing.labelled, original: b.listing,
-			lines: slices.Clip(b.listing.lines), cells: slices.Clip(b.listing.cells)}
-	}
-	return &draft
-}
-
-// inset is the indent, or as much of it as leaves room for words.
-func (b *block) inset(width int) int { return min(b.indent, width/4) }
-
-func (b *block) gapRows() int {
-	if b.gap {
-		return 1
-	}
-	return 0
-}
-
-func (b *block) height(width int) int {
-	width -= b.inset(width)
-	if b.listing != nil {
-		return b.gapRows() + b.listing.height(width)
-	}
-	if b.width != width {
-		b.rows, b.width = render(b.prose, b.indent, width), width
-	}
-	return b.gapRows() + len(b.rows)
-}
-
-func (b *block) appendRows(rows []Row, width, from, to int) []Row {
-	if b.gap {
-		if from == 0 && to > 0 {
-			rows = append(rows, Row{})
-		}
-		from, to = max(from-1, 0), to-1
-	}
-	if from >= to {
-		return rows
-	}
-	inset, first := b.inset(width), len(rows)
-	if b.listing != nil {
-		rows = b.listing.appendRows(rows, width-inset, from, to)
-	} else {
-		rows = append(rows, b.rows[from:to]...)
-	}
-	if inset > 0 {
-		margin := text.Span{Text: strings.Repeat(" ", inset)}
-		prefix(rows[first:], margin, margin)
-	}
-	return rows
 }

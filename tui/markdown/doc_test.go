@@ -122,7 +122,7 @@ func TestStreamingGivesTheSameRowsAsParsingWhole(t *testing.T) {
 		}
 		step := 40
 		if round%30 == 0 {
-			source.WriteString(strings.Repeat("é long", maxLine/3) + "\nafter")
+			source.WriteString(strings.Repeat("é long", maxLine/6) + "\nafter")
 			step = 9000
 		}
 		var streamed Doc

@@ -10,20 +10,22 @@ import (
 	"kicode/tui/text"
 )
 
-// maxHighlight is the most code that is coloured at once. Lexers are slow on minified text.
-const maxHighlight = 64 << 10
+// shortListing is the most lines that are coloured again whole as each new one arrives.
+const shortListing = 12
 
 // Job is code that waits for its colours. Lexing takes milliseconds, so it is run off the key path.
 type Job struct {
 	listing  *listing
 	language string
+	first    int // the number of the first of lines
 	lines    []text.Line
 }
 
 // Highlighted is the outcome of a Job.
 type Highlighted struct {
-	listing *listing
-	lines   []text.Line
+	listing        *listing
+	first, restart int
+	lines          []text.Line
 }
 
 // Unhighlighted returns a Job for each piece of code among the given rows that needs one.
@@ -34,15 +36,24 @@ func (d *Doc) Unhighlighted(width, from, to int) []Job {
 		if l != nil && l.original != nil {
 			l = l.original
 		}
-		if l == nil || l.code == nil || l.code.Language == "" || l.awaited || l.coloured == len(l.lines) {
+		if l == nil || l.code == nil || l.code.Language == "" || l.awaited {
 			return
+		}
+		// A growing listing is coloured a few lines at a time, and once more whole when it is complete.
+		growing := d.split.fence.marker != "" && l == d.split.last().listing
+		if l.coloured == len(l.lines) && (growing || !l.pieced) {
+			return
+		}
+		first := 0
+		if growing && len(l.lines) > shortListing {
+			first = l.restart
 		}
 		// A listing that exists only in the trial of the last line is about to be made again.
 		if b.listing.original == nil && b == d.blocks[len(d.blocks)-1] && d.scanned < d.source.Len() {
 			return
 		}
 		l.awaited = true
-		jobs = append(jobs, Job{listing: l, language: l.code.Language, lines: slices.Clone(l.lines)})
+		jobs = append(jobs, Job{listing: l, language: l.code.Language, first: first, lines: slices.Clone(l.lines[first:])})
 	})
 	return jobs
 }
@@ -53,31 +64,32 @@ func (j Job) Run() Highlighted {
 	for i, line := range j.lines {
 		plain[i] = line.String()
 	}
-	lines := colour(j.language, strings.Join(plain, "\n")+"\n")
+	lines, restart := colour(j.language, strings.Join(plain, "\n")+"\n")
 	// Heights are already fixed, so a lexer that changed the text is not believed.
 	if !slices.EqualFunc(lines, plain, func(line text.Line, want string) bool { return line.String() == want }) {
-		lines = j.lines
+		lines, restart = j.lines, len(j.lines)
 	}
-	return Highlighted{listing: j.listing, lines: lines}
+	return Highlighted{listing: j.listing, first: j.first, restart: j.first + restart, lines: lines}
 }
 
 // Apply takes the colours of a Job that this Doc handed out.
 func (d *Doc) Apply(done Highlighted) {
 	l := done.listing
-	l.coloured, l.awaited = copy(l.lines, done.lines), false
+	l.coloured = done.first + copy(l.lines[done.first:], done.lines)
+	l.restart, l.pieced, l.awaited = done.restart, done.first > 0, false
 	d.fresh = false
 }
 
-func colour(language, code string) []text.Line {
+// colour also returns the last line that begins outside any string or comment.
+func colour(language, code string) (lines []text.Line, restart int) {
 	lexer := lexers.Get(language)
-	if lexer == nil || len(code) > maxHighlight {
-		return nil
+	if lexer == nil {
+		return nil, 0
 	}
 	tokens, err := lexer.Tokenise(nil, code)
 	if err != nil {
-		return nil
+		return nil, 0
 	}
-	var lines []text.Line
 	var line text.Line
 	for token := range tokens {
 		style := text.Style{FG: slotOf(token.Type)}
@@ -91,10 +103,13 @@ func colour(language, code string) []text.Line {
 			}
 			if ended {
 				lines, line = append(lines, line), nil
+				if style.FG != text.String && token.Type != chroma.CommentMultiline {
+					restart = len(lines)
+				}
 			}
 		}
 	}
-	return lines
+	return lines, restart
 }
 
 func slotOf(token chroma.TokenType) text.Color {

@@ -2,28 +2,25 @@ package markdown
 
 import "kicode/tui/text"
 
-// listing is lines that are shown as they are: code, or a line too long to parse.
+// listing is lines that are shown as they are: code, a formula, or a line too hard to parse.
 type listing struct {
-	code     *Code // nil for an overlong line
+	code     *Code // nil unless it is code
 	labelled bool  // its first row names the language
 	lines    []text.Line
-	// cells is the width of each line, or -1 where not every byte is one cell.
-	// Heights are then arithmetic, and only rows on screen are ever built.
+	// cells is the width of each line. Most heights are then arithmetic, and only rows on screen are built.
 	cells []int
 
 	original *listing // what this is a draft of
 	coloured int      // how many lines are highlighted
+	restart  int      // the first line that more text may colour differently
+	pieced   bool     // it was coloured in parts, each without what came before
 	awaited  bool     // a Job is out
 }
 
 func (l *listing) add(line string) {
 	line = text.Clean(line)
-	cells := len(line)
-	if text.Width(line) != cells {
-		cells = -1
-	}
 	l.lines = append(l.lines, text.Line{{Text: line}})
-	l.cells = append(l.cells, cells)
+	l.cells = append(l.cells, text.Width(line))
 }
 
 // padding is the margin on each side of code.
@@ -35,7 +32,7 @@ func (l *listing) padding(width int) int {
 }
 
 func (l *listing) lineHeight(i, room int) int {
-	if l.cells[i] < 0 {
+	if l.cells[i] > room && l.cells[i] != len(l.lines[i].String()) {
 		return max(len(text.Chop(l.lines[i], room)), 1)
 	}
 	return max((l.cells[i]+room-1)/room, 1)

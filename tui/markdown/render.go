@@ -9,12 +9,15 @@ import (
 	"github.com/yuin/goldmark/v2/extension"
 	gfm "github.com/yuin/goldmark/v2/extension/ast"
 	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/util"
 
 	"kicode/tui/text"
 )
 
 var gfmParser = sync.OnceValue(func() parser.Parser {
-	return parser.New(parser.WithExtensions(extension.NewGFMParser()))
+	const afterCodeSpans = 150
+	return parser.New(parser.WithExtensions(extension.NewGFMParser()),
+		parser.WithInlineParsers(util.Prioritized[parser.InlineParser](literalParser{}, afterCodeSpans)))
 })
 
 // minRoom is the least width at which nesting still indents.
@@ -27,7 +30,7 @@ type renderer struct {
 }
 
 func render(prose string, indent, width int) []Row {
-	r := renderer{source: []byte(dedent(prose, indent))}
+	r := renderer{source: []byte(keepCells(dedent(prose, indent)))}
 	return r.children(gfmParser().Parse(r.source), width, text.Style{}, true)
 }
 

@@ -5,8 +5,11 @@ import (
 )
 
 const (
-	// maxProse bounds what one token can cause to be parsed again.
-	maxProse = 32 << 10
+	// Prose is bounded, since one token causes it to be parsed again. A long
+	// run is split before an item or a row if possible.
+	longProse, maxProse = 6 << 10, 12 << 10
+	// maxNesting is the most list and quote markers on a line that is read as Markdown.
+	maxNesting = 32
 	// A listing is highlighted whole, so a long one is split: between two
 	// top-level declarations if possible, since a lexer starts afresh in each part.
 	longListing, maxListing = 40, 160
@@ -18,6 +21,9 @@ type splitter struct {
 	blank    bool // a blank line came since the last block grew
 	overlong bool // the line before was cut, and goes on
 	fence    fence
+	formula  bool   // the lines are a displayed formula
+	previous int    // where the line before began
+	header   string // the first two lines of the table that the line before is in
 }
 
 // fence is an open code fence.
@@ -36,38 +42,93 @@ func (s *splitter) take(source string, from, to int, whole bool) {
 	overlong := s.overlong || !whole
 	s.overlong = !whole
 	last := s.last()
+	markers, depth := leadingMarkers(words)
 
 	switch {
 	case s.fence.marker != "":
-		closes := strings.HasPrefix(words, s.fence.marker) && strings.Trim(words, s.fence.marker[:1]+" \t") == ""
-		if closes && indent < s.fence.indent+4 && !overlong {
-			s.fence.code.Text = dedent(strings.TrimRight(source[s.fence.start:from], "\r\n"), s.fence.indent)
-			s.fence, s.blank = fence{}, true
-			return
-		}
-		s.fence.code.Text = source[s.fence.start : from+len(line)]
-		if n := len(last.listing.lines); n >= maxListing || n >= longListing && last.listing.cells[n-1] == 0 && indent <= s.fence.indent {
-			last = s.open(&block{indent: last.indent, listing: &listing{code: s.fence.code}})
-		}
-		last.listing.add(line[min(indent, s.fence.indent):])
-	case overlong:
-		s.open(&block{listing: &listing{}}).listing.add(line)
+		s.takeCode(source, from, line, overlong)
+	case overlong, depth > maxNesting:
+		s.open(&block{start: from, listing: &listing{}}).listing.add(line)
 	case words == "":
-		s.blank = true
-	case fenceMarker(words) != "":
-		marker := fenceMarker(words)
-		language, _, _ := strings.Cut(strings.TrimSpace(words[len(marker):]), " ")
-		s.fence, s.blank = fence{marker: marker, indent: indent, code: &Code{Language: language}, start: to}, true
-		s.open(&block{indent: indent, listing: &listing{code: s.fence.code, labelled: true}})
-	case last != nil && last.listing == nil && indent >= last.indent && len(last.prose) < maxProse &&
-		(!s.blank || indent > last.indent):
-		last.prose, last.width, s.blank = source[last.start:to], 0, false
-	default:
-		next := &block{prose: source[from:to], start: from}
-		if last != nil {
-			next.indent = min(indent, last.indent)
+		s.blank, s.formula = true, false
+	case s.formula && len(last.listing.lines) < maxListing:
+		last.listing.add(line)
+		s.formula = !strings.HasSuffix(words, "$$") && !strings.HasSuffix(words, `\]`)
+	case words == "$$", words == `\[`:
+		s.open(&block{start: from, listing: &listing{}}).listing.add(line)
+		s.formula = true
+	case fenceMarker(words[len(markers):]) != "" && !strings.Contains(markers, ">"):
+		if markers != "" { // the code is all there is on an item's first line
+			s.takeProse(source, from, from+indent+len(markers), indent)
 		}
-		s.open(next)
+		s.openFence(words[len(markers):], indent+len(markers), to)
+	default:
+		s.takeProse(source, from, to, indent)
+	}
+	if !strings.Contains(words, "|") {
+		s.header = ""
+	} else if s.header == "" && isTableRule(words) {
+		s.header = source[s.previous:to]
+	}
+	s.previous = from
+}
+
+func (s *splitter) openFence(words string, indent, start int) {
+	marker := fenceMarker(words)
+	language, _, _ := strings.Cut(strings.TrimSpace(words[len(marker):]), " ")
+	s.fence, s.blank = fence{marker: marker, indent: indent, code: &Code{Language: language}, start: start}, true
+	s.open(&block{start: start, indent: indent, listing: &listing{code: s.fence.code, labelled: true}})
+}
+
+func (s *splitter) takeCode(source string, from int, line string, overlong bool) {
+	words := strings.TrimLeft(line, " \t")
+	indent, last := len(line)-len(words), s.last()
+	closes := strings.HasPrefix(words, s.fence.marker) && strings.Trim(words, s.fence.marker[:1]+" \t") == ""
+	if closes && indent < s.fence.indent+4 && !overlong {
+		s.fence.code.Text = dedent(strings.TrimRight(source[s.fence.start:from], "\r\n"), s.fence.indent)
+		s.fence, s.blank = fence{}, true
+		return
+	}
+	s.fence.code.Text = source[s.fence.start : from+len(line)]
+	n := len(last.listing.lines)
+	if n >= maxListing || from-last.start >= maxLine || n >= longListing && last.listing.cells[n-1] == 0 && indent <= s.fence.indent {
+		last = s.open(&block{start: from, indent: last.indent, listing: &listing{code: s.fence.code}})
+	}
+	last.listing.add(line[min(indent, s.fence.indent):])
+}
+
+func (s *splitter) takeProse(source string, from, to, indent int) {
+	last := s.last()
+	if last != nil && last.listing == nil && indent >= last.indent && (!s.blank || indent > last.indent) &&
+		(len(last.prose) < longProse || len(last.prose) < maxProse && indent > last.indent) {
+		last.prose, last.width, s.blank = source[last.start:to], 0, false
+		return
+	}
+	next := &block{prose: source[from:to], start: from}
+	if last != nil {
+		next.indent = min(indent, last.indent)
+	}
+	if s.header != "" && strings.Contains(next.prose, "|") {
+		next.header, s.blank = s.header, true
+	}
+	s.open(next)
+}
+
+// leadingMarkers returns the list and quote markers that start a line, and their number.
+func leadingMarkers(words string) (markers string, count int) {
+	for rest := words; ; count++ {
+		after := strings.TrimLeft(rest, "0123456789")
+		bullets := "-*+"
+		if after != rest {
+			bullets = ".)"
+		}
+		switch {
+		case strings.HasPrefix(rest, ">"):
+		case len(after) > 1 && strings.Contains(bullets, after[:1]) && (after[1] == ' ' || after[1] == '\t'):
+		default:
+			return words[:len(words)-len(rest)], count
+		}
+		rest = strings.TrimLeft(after[1:], " \t")
 	}
 }
 
@@ -79,14 +140,14 @@ func (s *splitter) last() *block {
 }
 
 func (s *splitter) open(b *block) *block {
-	b.gap, s.blank = s.blank && len(s.blocks) > 0, false
+	b.gap, s.blank, s.formula = s.blank && len(s.blocks) > 0, false, false
 	s.blocks = append(s.blocks, b)
 	return b
 }
 
 // fenceMarker returns the backticks or tildes with which a line opens a code block, if it does.
 func fenceMarker(words string) string {
-	info := strings.TrimLeft(words, words[:1])
+	info := strings.TrimLeft(words, words[:min(len(words), 1)])
 	marker := words[:len(words)-len(info)]
 	if strings.HasPrefix(marker, "~~~") || strings.HasPrefix(marker, "```") && !strings.Contains(info, "`") {
 		return marker

@@ -122,3 +122,52 @@ func records(grid [][]cell, width int) []Row {
 	}
 	return rows
 }
+
+// isTableRule reports whether a line is the one under a table's header.
+func isTableRule(line string) bool {
+	return strings.Trim(line, "|-: \t\r\n") == "" && strings.Contains(line, "|") && strings.Contains(line, "-")
+}
+
+// keepCells escapes the bars that would give a table's row more cells than its
+// header, since those cells would be dropped: first bars in code, then the last.
+func keepCells(prose string) string {
+	if !strings.Contains(prose, "|") {
+		return prose
+	}
+	var out strings.Builder
+	inner := func(line string) int {
+		return strings.Count(strings.Trim(line, "| \t\r\n"), "|") - strings.Count(line, `\|`)
+	}
+	allowed := -1 // bars between cells; negative outside a table
+	for line := range strings.Lines(prose) {
+		switch {
+		case !strings.Contains(line, "|"):
+			allowed = -1
+		case allowed < 0 && isTableRule(line):
+			allowed = inner(line)
+		case allowed >= 0 && inner(line) > allowed:
+			line = escapeBars(line, allowed)
+		}
+		out.WriteString(line)
+	}
+	return out.String()
+}
+
+func escapeBars(line string, allowed int) string {
+	var out strings.Builder
+	first, end := len(line)-len(strings.TrimLeft(line, "| \t")), len(strings.TrimRight(line, "| \t\r\n"))
+	inCode := false
+	for i, b := range []byte(line) {
+		switch {
+		case b == '`':
+			inCode = !inCode
+		case b != '|', i < first, i >= end, line[i-1] == '\\':
+		case inCode, allowed == 0:
+			out.WriteByte('\\')
+		default:
+			allowed--
+		}
+		out.WriteByte(b)
+	}
+	return out.String()
+}

@@ -26,6 +26,9 @@ func (l Line) Width() int {
 
 // String returns the line's text without its styles.
 func (l Line) String() string {
+	if len(l) == 1 {
+		return l[0].Text
+	}
 	var out strings.Builder
 	for _, span := range l {
 		out.WriteString(span.Text)
