@@ -117,6 +117,8 @@ func kittyKey(code, shifted, base rune, mods modifiers) Event {
 		return lookUp(keypadKeys[:], keypad-len(keypadText), mods)
 	case chord && base != 0 && code > unicode.MaxASCII && !unicode.Is(unicode.Latin, code):
 		code = base // only then, so that Dvorak keeps its own letters
+	case mods&ctrl != 0 && latinKey(code) != 0:
+		code = latinKey(code)
 	case mods&shift != 0 && shifted != 0:
 		code = shifted
 	case chord && mods&shift == 0:
@@ -125,6 +127,20 @@ func kittyKey(code, shifted, base rune, mods modifiers) Event {
 		code = unicode.ToUpper(code)
 	}
 	return character(code, mods)
+}
+
+// latinKey returns the letter that shares a key with a Russian or Greek one, or 0.
+// tmux and xterm do not say which key it was.
+func latinKey(letter rune) rune {
+	const (
+		latin   = "abcdefghijklmnopqrstuvwxyz"
+		russian = "фисвуапршолдьтщзйкыегмцчня"
+		greek   = "αβψδεφγηιξκλμνοπϙρστθωςχυζ"
+	)
+	if at := strings.IndexRune(russian+greek, unicode.ToLower(letter)); at >= 0 {
+		return rune(latin[at/len("ф")%len(latin)])
+	}
+	return 0
 }
 
 func mouse(button, column, row int, released bool) Event {

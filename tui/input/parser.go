@@ -9,10 +9,10 @@ import (
 const (
 	esc = 0x1b
 
-	escapeWait  = 50 * time.Millisecond  // until a lone ESC is the key
-	reportWait  = time.Second            // until half a sequence is given up
-	markerWait  = 500 * time.Millisecond // until a paste's end marker counts as lost
-	maxSequence = 256                    // bytes kept of a sequence; none that we know is longer
+	escapeWait  = 50 * time.Millisecond // until a lone ESC is the key
+	reportWait  = time.Second           // until half a sequence is given up
+	markerWait  = 5 * time.Second       // until a paste's end marker counts as lost
+	maxSequence = 256                   // bytes kept of a sequence; none that we know is longer
 )
 
 type state uint8
@@ -39,6 +39,7 @@ type Parser struct {
 	run      int       // characters in the present burst
 	last     time.Time // of the latest input
 	loneAt   time.Time // when an ESC was last taken for the key
+	linesAt  time.Time // when a paste of several lines without markers last ended
 	events   []Event
 }
 
@@ -48,6 +49,10 @@ func (p *Parser) Feed(data []byte, now time.Time) []Event {
 		return nil
 	}
 	p.expire(now)
+	// Ctrl+C on its own is a way out of a paste whose end marker was lost.
+	if p.state == inPaste && string(data) == "\x03" && now.Sub(p.last) > reportWait/2 {
+		p.endPaste()
+	}
 	if now.Sub(p.last) > p.burstGap() {
 		p.run = 0
 	}
@@ -91,9 +96,10 @@ func (p *Parser) expire(now time.Time) {
 		return
 	}
 	switch {
-	case p.state == ground, p.state == inPaste:
-		p.state = ground
-		p.flushPaste()
+	case p.state == ground:
+		p.endBurst()
+	case p.state == inPaste:
+		p.endPaste()
 	case p.state == escaped:
 		p.finish(Key{Name: "esc"})
 		p.loneAt = now
@@ -162,7 +168,7 @@ func (p *Parser) stepGround(data []byte) int {
 	if typeable(data[0]) {
 		return p.stepText(data)
 	}
-	p.flushPaste()
+	p.endBurst()
 	p.run = 0
 	if data[0] == esc {
 		p.state = escaped

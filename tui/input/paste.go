@@ -10,10 +10,11 @@ import (
 )
 
 const (
-	typingGap = 10 * time.Millisecond // keys closer than this were not typed
-	pasteGap  = 50 * time.Millisecond // the pause that ends a paste without markers
-	longRun   = 16                    // characters after which a burst may pause as a paste does
-	maxTyped  = 256                   // bytes of one-line text in a read that still count as keys
+	typingGap  = 10 * time.Millisecond  // keys closer than this were not typed
+	pasteGap   = 50 * time.Millisecond  // the pause that ends a paste without markers
+	pasteStall = 500 * time.Millisecond // the pause within which fast text still continues such a paste
+	longRun    = 16                     // characters after which a burst may pause as a paste does
+	maxTyped   = 256                    // bytes of one-line text in a read that still count as keys
 
 	breaks   = "\r\n\t"
 	pasteEnd = "\x1b[201~"
@@ -29,7 +30,7 @@ func (p *Parser) burstGap() time.Duration {
 }
 
 // stepText takes a run of text. It leaves at once as keys, unless Enter or Tab
-// is inside it or straight after it: then it is a paste that had no markers.
+// is inside it or straight after it: then it may be a paste that had no markers.
 func (p *Parser) stepText(data []byte) int {
 	size := 0
 	for size < len(data) && typeable(data[size]) {
@@ -80,17 +81,35 @@ func (p *Parser) stepPaste(data []byte) int {
 	var ended bool
 	if p.paste, ended = bytes.CutSuffix(append(p.paste, data...), []byte(pasteEnd)); ended {
 		// An empty paste is how some terminals report a picture on the clipboard.
-		p.finish(NewPaste(string(p.paste)))
-		p.paste = nil
+		p.endPaste()
 	}
 	return len(data)
 }
 
-func (p *Parser) flushPaste() {
-	if len(p.paste) > 0 {
-		p.finish(NewPaste(string(p.paste)))
-		p.paste, p.run = nil, 0
+func (p *Parser) endPaste() {
+	p.finish(NewPaste(string(p.paste)))
+	p.paste, p.run = nil, 0
+}
+
+// endBurst ends text that came without markers. One line and then Enter or Tab
+// is what scripts, slow links and fast typists send, so that last key is a key.
+func (p *Parser) endBurst() {
+	if len(p.paste) == 0 {
+		return
 	}
+	end := len(p.paste) - 1
+	last := rune(p.paste[end])
+	if bytes.ContainsAny(p.paste[:end], "\r\n") || p.last.Sub(p.linesAt) < pasteStall {
+		p.linesAt = p.last
+	} else if last == '\r' || last == '\t' {
+		if p.paste = p.paste[:end]; end > 0 {
+			p.endPaste()
+		}
+		p.paste, p.run = nil, 0
+		p.finish(character(last, 0))
+		return
+	}
+	p.endPaste()
 }
 
 // NewPaste returns outside text as a Paste: LF line ends, tabs kept, and no
