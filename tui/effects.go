@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -37,11 +38,11 @@ func (l *loop) carryOut(effects []state.Effect) {
 		case state.Await:
 			l.await(effect.Work)
 		case state.LoadPage:
-			l.withSession(effect.Tab, func(env state.Env) { l.mail.send(readPage(env.Session, effect)) })
+			l.withSession(effect.Tab, func(env state.Env) { l.mail.send(state.ReadPage(env.Session, effect)) })
 		case state.Console:
 			l.update(effect(l.term))
 		case state.Highlight:
-			l.term.Go(func() {
+			l.quit.Go(func() {
 				coloured := effect.Job.Run()
 				l.mail.drip(state.Then(func(*state.State) { effect.Doc.Apply(coloured) }))
 			})
@@ -58,7 +59,7 @@ func (l *loop) carryOut(effects []state.Effect) {
 				l.state.Refuse("there is no shell to go back to")
 			}
 		case state.Quit:
-			l.done, l.err = true, effect.Err
+			l.quit(cmp.Or(effect.Err, errLeft))
 		}
 	}
 }
@@ -66,7 +67,7 @@ func (l *loop) carryOut(effects []state.Effect) {
 // spawn starts a goroutine that the exit waits for.
 func (l *loop) spawn(job func()) {
 	l.running.Add(1)
-	l.term.Go(func() {
+	l.quit.Go(func() {
 		defer l.running.Done()
 		job()
 	})
@@ -100,7 +101,7 @@ func (l *loop) task(task state.Task) {
 func (l *loop) await(work state.Work) {
 	const patience = 1500 * time.Millisecond
 	env, result, late := l.env(l.ctx), make(chan state.Then), make(chan struct{})
-	l.term.Go(func() {
+	l.quit.Go(func() {
 		then := work.Do(env)
 		select {
 		case result <- then:
@@ -161,8 +162,15 @@ func (l *loop) finish() {
 		l.running.Wait()
 		close(finished)
 	}()
+	within(exitGrace, finished)
+}
+
+// within reports whether something is done before a wait is over.
+func within(wait time.Duration, done <-chan struct{}) bool {
 	select {
-	case <-finished:
-	case <-time.After(exitGrace):
+	case <-done:
+		return true
+	case <-time.After(wait):
+		return false
 	}
 }

@@ -12,8 +12,9 @@ type Headless struct{ loop *loop }
 
 // NewHeadless returns a loop on a host, its state, and the effects to begin with.
 func NewHeadless(ctx context.Context, h *host.Host, opts Options) (Headless, *state.State, []state.Effect) {
+	l := newLoop(ctx, h, func(bug error) { panic(bug) })
 	s, effects := newState(h, opts)
-	l := &loop{state: s, host: h, ctx: ctx, mail: newMailbox[state.Event](), workers: map[int]*worker{}}
+	l.state = s
 	l.loadStored()
 	return Headless{l}, s, effects
 }

@@ -5,6 +5,7 @@ package tui
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"time"
@@ -43,29 +44,37 @@ func newState(h *host.Host, opts Options) (*state.State, []state.Effect) {
 	return state.New(setup)
 }
 
-// Run shows the UI until the user leaves, and then says how to come back.
+// errLeft is why the loop ends when the user asks it to.
+var errLeft = errors.New("the user left")
+
+// Run shows the UI until the user leaves, and then says how to come back. It returns
+// context.Canceled after a signal or the loss of the terminal, and a *fatal.Panic after a bug.
 func Run(h *host.Host, opts Options) error {
-	term, err := terminal.Open()
-	if err != nil {
+	ctx, quit := context.WithCancelCause(context.Background())
+	defer quit(nil)
+	l := newLoop(ctx, h, terminal.Quit(quit))
+	var err error
+	if l.term, err = terminal.Open(l.quit); err != nil {
 		return err
 	}
-	defer term.Restore()
-	s, effects := newState(h, opts)
-	ctx, cancel := context.WithCancel(context.Background())
-	l := &loop{
-		state: s, host: h, term: term, ctx: ctx, mail: newMailbox[state.Event](), workers: map[int]*worker{},
-		painter: screen.Painter{Depth: screen.DetectDepth(os.Getenv)}, mouse: true,
-	}
-	l.width, l.height = term.Size()
-	l.run(effects)
+	stopped := make(chan struct{})
+	l.quit.Go(func() {
+		defer close(stopped)
+		l.run(opts)
+	})
+	<-ctx.Done()
 
-	term.Restore()
-	cancel()
-	l.finish()
-	if tab := s.Tab(); tab.Begun && tab.ID != "" {
-		fmt.Println("To resume this session: kicode --session", tab.ID)
+	// A loop that is stuck is left behind; closing the host still saves every session.
+	if l.term.Restore() && within(exitGrace, stopped) {
+		l.finish()
+		if s := l.state; s != nil && s.Tab().Begun && s.Tab().ID != "" {
+			fmt.Println("To resume this session: kicode --session", s.Tab().ID)
+		}
 	}
-	return l.err
+	if err = context.Cause(ctx); errors.Is(err, errLeft) {
+		return nil
+	}
+	return err
 }
 
 // loop is the one goroutine that touches the state.
@@ -73,21 +82,28 @@ type loop struct {
 	state *state.State
 	host  *host.Host
 	term  *terminal.Terminal
-	ctx   context.Context
+	ctx   context.Context // ends when quit is called
+	quit  terminal.Quit
 	mail  *mailbox[state.Event]
 	background
 
 	painter       screen.Painter
 	width, height int
-	mouse         bool
-	title         string
 
 	workers map[int]*worker // by tab
-	done    bool
-	err     error
 }
 
-func (l *loop) run(first []state.Effect) {
+func newLoop(ctx context.Context, h *host.Host, quit terminal.Quit) *loop {
+	return &loop{host: h, ctx: ctx, quit: quit, mail: newMailbox[state.Event](), workers: map[int]*worker{}}
+}
+
+func (l *loop) done() bool { return l.ctx.Err() != nil }
+
+func (l *loop) run(opts Options) {
+	var first []state.Effect
+	l.state, first = newState(l.host, opts)
+	l.painter.Depth = screen.DetectDepth(os.Getenv)
+	l.width, l.height = l.term.Size()
 	l.update(state.Tick{Now: time.Now()})
 	l.paint()
 	l.carryOut(first)
@@ -97,7 +113,7 @@ func (l *loop) run(first []state.Effect) {
 	defer alarm.Stop()
 	// nextLook is when the mailbox is due another look. While it is set, streaming text wakes nobody.
 	var nextLook time.Time
-	for !l.done {
+	for !l.done() {
 		// While text streams, the spinner moves with it rather than add paints of its own.
 		due := nextLook
 		if due.IsZero() {
@@ -107,6 +123,7 @@ func (l *loop) run(first []state.Effect) {
 			alarm.Reset(time.Until(due))
 		}
 		select {
+		case <-l.ctx.Done():
 		case event := <-l.term.Events():
 			l.receive(event)
 		case <-l.mail.ready:
@@ -122,16 +139,13 @@ func (l *loop) run(first []state.Effect) {
 func (l *loop) receive(event input.Event) {
 	l.update(state.Tick{Now: time.Now()})
 	for waiting := len(l.term.Events()); ; waiting-- {
-		switch event := event.(type) {
-		case input.Resize:
-			l.width, l.height = event.Width, event.Height
+		if size, ok := event.(input.Resize); ok {
+			l.width, l.height = size.Width, size.Height
 			l.painter.Reset()
-		case input.Signal, input.Gone:
-			l.done = true
-		default:
+		} else {
 			l.update(state.Input{Event: event})
 		}
-		if waiting == 0 || l.done {
+		if waiting == 0 || l.done() {
 			return
 		}
 		event = <-l.term.Events()
@@ -155,23 +169,17 @@ func (l *loop) readMail() time.Time {
 func (l *loop) update(event state.Event) { l.carryOut(state.Update(l.state, event)) }
 
 func (l *loop) paint() {
-	if l.done {
+	if l.done() {
 		return
 	}
 	frame, drawn := view.Frame(l.state, l.width, l.height)
 	if changes := l.painter.Paint(frame, l.width, l.height); len(changes) > 0 {
 		if _, err := l.term.Write(changes); err != nil {
-			l.done = true // the terminal has gone, and there is nobody to tell
+			l.quit(context.Canceled) // the terminal has gone, and there is nobody to tell
 		}
 	}
-	if mouse := l.state.Display.Mouse != "off"; mouse != l.mouse {
-		l.mouse = mouse
-		l.term.SetMouse(mouse)
-	}
-	if tab := l.state.Tab(); tab.Title() != l.title {
-		l.title = tab.Title()
-		l.term.SetTitle("kicode: " + l.title)
-	}
+	l.term.SetMouse(l.state.Display.Mouse != "off")
+	l.term.SetTitle("kicode: " + l.state.Tab().Title())
 	// A slow terminal may have taken a while, and the time to read a card starts only now.
 	l.state.Now = time.Now()
 	l.update(drawn)

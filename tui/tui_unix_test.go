@@ -3,11 +3,13 @@
 package tui
 
 import (
+	"context"
 	"errors"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -17,6 +19,7 @@ import (
 	"kicode/agent/config"
 	"kicode/agent/host"
 	"kicode/sessions"
+	"kicode/sessions/fatal"
 )
 
 const testKey = "sk-0123456789abcdef"
@@ -40,6 +43,10 @@ func newHost(t *testing.T, root string, flags config.Flags) *host.Host {
 }
 
 func start(t *testing.T, h *host.Host, opts Options) *console {
+	return launch(t, h, opts).see("UPLOAD[+]")
+}
+
+func launch(t *testing.T, h *host.Host, opts Options) *console {
 	keys, device, err := pty.Open()
 	if err != nil {
 		t.Skip("no pseudo-terminal:", err)
@@ -68,7 +75,7 @@ func start(t *testing.T, h *host.Host, opts Options) *console {
 			c.output <- data[:n]
 		}
 	}()
-	return c.see("UPLOAD[+]")
+	return c
 }
 
 func (c *console) see(label string) *console {
@@ -91,10 +98,8 @@ func (c *console) press(keys string) *console {
 	return c
 }
 
-// send pastes a line, since one typed this fast would take Enter as part of a paste.
-func (c *console) send(line string) *console {
-	return c.press("\x1b[200~" + line + "\x1b[201~").see("] " + line).press("\x1b[13u")
-}
+// send types a line and Enter in one write, as a script does.
+func (c *console) send(line string) *console { return c.press(line + "\r") }
 
 func (c *console) wait() {
 	if err := <-c.exited; err != nil {
@@ -133,6 +138,24 @@ func TestAMissingSessionIsAnError(t *testing.T) {
 	t.Setenv("KICODE_HOME", t.TempDir())
 	h := newHost(t, t.TempDir(), config.Flags{})
 	if err := Preview(h, Options{Session: "nowhere", Width: 80, Height: 24}, io.Discard); !errors.Is(err, sessions.ErrNotFound) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestASignalIsAnInterruption(t *testing.T) {
+	t.Setenv("KICODE_HOME", t.TempDir())
+	c := start(t, newHost(t, t.TempDir(), config.Flags{}), Options{})
+	if err := syscall.Kill(os.Getpid(), syscall.SIGTERM); err != nil {
+		t.Fatal(err)
+	}
+	if err := <-c.exited; !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAPanicInTheLoopIsReturned(t *testing.T) {
+	c := launch(t, nil, Options{})
+	if err := <-c.exited; !errors.As(err, new(*fatal.Panic)) {
 		t.Errorf("got %v", err)
 	}
 }

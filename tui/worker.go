@@ -62,7 +62,7 @@ func (l *loop) open(open state.Open) {
 		}
 		w.env.Session = session
 		if open.Stored() {
-			l.mail.send(readPage(session, state.LoadPage{Tab: open.Tab}))
+			l.mail.send(state.ReadPage(session, state.LoadPage{Tab: open.Tab}))
 		}
 		l.mail.send(state.Opened{Tab: open.Tab, ID: session.ID(), Status: session.Status()})
 		refreshed(session)
@@ -119,9 +119,4 @@ func (l *loop) close(closing state.Close) {
 	if closing.Hide != "" {
 		l.store(closedTabs(l.host.Home()), closing.Hide)
 	}
-}
-
-// readPage answers a LoadPage.
-func readPage(session *host.Session, load state.LoadPage) state.Paged {
-	return state.ReadPage(session, load)
 }

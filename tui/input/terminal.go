@@ -1,21 +1,11 @@
 package input
 
-import (
-	"os"
-
-	"kicode/tui/picture"
-)
+import "kicode/tui/picture"
 
 // Resize gives the terminal's size and means that what it shows is unknown, so
 // everything must be painted again. It also follows a suspension or a loan of
 // the terminal, when the size may be the same.
 type Resize struct{ Width, Height int }
-
-// Signal is a request from outside to quit.
-type Signal struct{ Signal os.Signal }
-
-// Gone reports that the terminal has closed.
-type Gone struct{}
 
 // Capabilities is what the terminal has said of itself. It arrives after the
 // first frame, again if an answer is late, and never from a silent terminal.
@@ -46,8 +36,6 @@ type (
 )
 
 func (Resize) event()          {}
-func (Signal) event()          {}
-func (Gone) event()            {}
 func (Capabilities) event()    {}
 func (KeyboardReply) event()   {}
 func (ModeReply) event()       {}

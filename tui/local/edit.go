@@ -2,12 +2,16 @@ package local
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"runtime"
 	"strings"
+	"syscall"
+	"time"
 
 	"kicode/agent"
 	"kicode/sessions/disk"
@@ -26,7 +30,11 @@ func Edit(text, dir string) (string, error) {
 		return "", fmt.Errorf("cannot make a file for the editor: %w", err)
 	}
 	name, argv := editorCommand()
-	cmd := exec.Command(argv[0], append(argv[1:], path)...)
+	// An editor that outlived us would fight the shell for the terminal.
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	cmd := exec.CommandContext(ctx, argv[0], append(argv[1:], path)...)
+	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, time.Second
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = dir, os.Stdin, os.Stdout, os.Stderr
 	if err := cmd.Run(); err != nil {
 		return "", fmt.Errorf("%s failed (%w), so the prompt is as it was; VISUAL or EDITOR names the editor", name, err)

@@ -22,3 +22,9 @@ func TestEditUsesAPrivateFileAndRemovesIt(t *testing.T) {
 	left, _ := os.ReadDir(temporary)
 	equal(t, len(left), 0)
 }
+
+func TestTheEditorEndsWithUs(t *testing.T) {
+	t.Setenv("VISUAL", `kill $PPID; exec sleep 60 #`)
+	_, err := Edit("draft", t.TempDir())
+	fails(t, err, "terminated")
+}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"os/signal"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -14,7 +15,9 @@ import (
 
 const windowChanged = unix.SIGWINCH
 
-var watched = []os.Signal{unix.SIGINT, unix.SIGTERM, unix.SIGHUP, unix.SIGQUIT, unix.SIGWINCH, unix.SIGTSTP, unix.SIGCONT}
+func notifyOfChanges(signals chan<- os.Signal) {
+	signal.Notify(signals, unix.SIGWINCH, unix.SIGTSTP, unix.SIGCONT)
+}
 
 // console is the operating system's side of the terminal.
 type console struct {
@@ -52,8 +55,11 @@ func (c *console) restore() {
 			break
 		}
 	}
-	_ = term.Restore(c.fd, c.saved) // fails only if the terminal has gone
+	c.cook()
 }
+
+// cook leaves raw mode without waiting for anything. It fails only if the terminal has gone.
+func (c *console) cook() { _ = term.Restore(c.fd, c.saved) }
 
 // read waits for input, for ever if wait is negative, or until wake is called.
 // It uses select because poll does not work on a terminal in macOS.
@@ -117,14 +123,10 @@ func (t *Terminal) stop(pid int) {
 }
 
 // controlJob handles the signals that stop and continue us.
-func (t *Terminal) controlJob(s os.Signal) bool {
-	switch s {
-	case unix.SIGTSTP:
+func (t *Terminal) controlJob(s os.Signal) {
+	if s == unix.SIGTSTP {
 		t.stop(os.Getpid())
-	case unix.SIGCONT:
+	} else {
 		t.resume()
-	default:
-		return false
 	}
-	return true
 }

@@ -3,7 +3,6 @@ package terminal
 import (
 	"errors"
 	"os"
-	"syscall"
 	"time"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -12,10 +11,9 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-var (
-	windowChanged os.Signal = resizeSignal{}
-	watched                 = []os.Signal{os.Interrupt, syscall.SIGTERM}
-)
+var windowChanged os.Signal = resizeSignal{}
+
+func notifyOfChanges(chan<- os.Signal) {}
 
 // inputRecord is INPUT_RECORD, laid out for a key event.
 type inputRecord struct {
@@ -69,6 +67,10 @@ func (c *console) makeRaw() error {
 // restore discards unread input and leaves raw mode. It fails only if the console has gone.
 func (c *console) restore() {
 	_ = windows.FlushConsoleInputBuffer(c.in)
+	c.cook()
+}
+
+func (c *console) cook() {
 	_ = windows.SetConsoleMode(c.in, c.inMode)
 	_ = windows.SetConsoleMode(c.out, c.outMode)
 }
@@ -128,4 +130,4 @@ func (*console) foreground() bool { return true }
 // Suspend reports false: Windows has no job control.
 func (*Terminal) Suspend() bool { return false }
 
-func (*Terminal) controlJob(os.Signal) bool { return false }
+func (*Terminal) controlJob(os.Signal) {}

@@ -1,6 +1,8 @@
 package terminal
 
 import (
+	"context"
+	"runtime"
 	"sync"
 	"time"
 
@@ -22,7 +24,7 @@ type reader struct {
 
 func (r *reader) start() {
 	r.stopping, r.done = make(chan struct{}), make(chan struct{})
-	r.terminal.Go(r.run)
+	r.terminal.quit.Go(r.run)
 }
 
 // stop returns once nothing is reading the terminal.
@@ -49,8 +51,7 @@ func (r *reader) run() {
 		}
 		data, resized, err := r.terminal.console.read(wait)
 		if err != nil {
-			r.unsent = append(r.unsent, input.Gone{})
-			r.deliver()
+			r.terminal.quit(context.Canceled)
 			return
 		}
 		if resized {
@@ -93,6 +94,8 @@ func (r *reader) deliver() bool {
 			return false
 		}
 	}
+	// The receiver runs on this thread, which is awake, rather than wait for another.
+	runtime.Gosched()
 	select {
 	case <-r.stopping:
 		return false

@@ -1,18 +1,8 @@
 package terminal
 
-import (
-	"os"
-	"syscall"
-	"time"
+import "time"
 
-	"kicode/tui/input"
-)
-
-const (
-	resizeGap = 20 * time.Millisecond // the least time between two reports of the size
-	// signalLag is how long a signal sent during a loan may take to reach us.
-	signalLag = 100 * time.Millisecond
-)
+const resizeGap = 20 * time.Millisecond // the least time between two reports of the size
 
 // resizeSignal stands for SIGWINCH where the console reports its size as input.
 type resizeSignal struct{}
@@ -38,23 +28,11 @@ func (t *Terminal) watchSignals() {
 			resized, reported = nil, time.Now()
 			t.postSize()
 		case s := <-t.signals:
-			switch {
-			case s == windowChanged:
-				if resized == nil {
-					resized = time.After(resizeGap - time.Since(reported))
-				}
-			case t.controlJob(s), t.meantForBorrower(s):
-			default:
-				t.post(input.Signal{Signal: s})
+			if s != windowChanged {
+				t.controlJob(s)
+			} else if resized == nil {
+				resized = time.After(resizeGap - time.Since(reported))
 			}
 		}
 	}
-}
-
-// meantForBorrower reports a signal from a key pressed in the program that has
-// the terminal, which reaches the whole process group.
-func (t *Terminal) meantForBorrower(s os.Signal) bool {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return (s == os.Interrupt || s == syscall.SIGQUIT) && (t.lent || time.Since(t.lentUntil) < signalLag)
 }

@@ -3,8 +3,10 @@
 package terminal
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"os/signal"
 	"sync"
@@ -27,36 +29,40 @@ const (
 
 	// answerWait bounds how long leaving waits for answers still on their way,
 	// which would otherwise be typed into the shell.
-	answerWait  = 150 * time.Millisecond
+	answerWait = 150 * time.Millisecond
+	// stuckWait bounds how long Restore waits for a terminal that has stopped reading.
+	stuckWait   = time.Second
 	eventBuffer = 256
 )
 
 // Terminal is a terminal in raw mode, on its alternate screen. Its methods may
 // be called from any goroutine.
 type Terminal struct {
-	out      *os.File
-	events   chan input.Event
-	signals  chan os.Signal
-	closed   chan struct{}
-	clusters atomic.Bool
+	out       *os.File
+	events    chan input.Event
+	quit      Quit
+	quitting  chan os.Signal
+	signals   chan os.Signal // of size and job control
+	closed    chan struct{}
+	clusters  atomic.Bool
+	lentUntil atomic.Int64 // Unix nanoseconds
 
-	mu        sync.Mutex
-	console   *console
-	reader    *reader
-	active    bool // our modes are set and the reader runs
-	lent      bool
-	lentUntil time.Time
-	poll      *time.Timer // runs only while we are a background job
-	restored  bool
-	mouse     bool
-	title     string
+	mu       sync.Mutex
+	console  *console
+	reader   *reader
+	active   bool // our modes are set and the reader runs
+	lent     bool
+	poll     *time.Timer // runs only while we are a background job
+	restored bool
+	mouse    bool
+	title    string
 }
 
 // Open takes over standard input and output, with the mouse on. It asks the
-// terminal about itself but waits for no answer. Defer Restore at once.
-func Open() (*Terminal, error) { return open(os.Stdin, os.Stdout) }
+// terminal about itself but waits for no answer. Call Restore when done.
+func Open(quit Quit) (*Terminal, error) { return open(os.Stdin, os.Stdout, quit) }
 
-func open(in, out *os.File) (*Terminal, error) {
+func open(in, out *os.File, quit Quit) (*Terminal, error) {
 	if !term.IsTerminal(int(in.Fd())) || !term.IsTerminal(int(out.Fd())) {
 		return nil, errors.New("the full-screen interface needs a terminal on standard input and output: use -p or --no-tui")
 	}
@@ -65,11 +71,12 @@ func open(in, out *os.File) (*Terminal, error) {
 		return nil, fmt.Errorf("cannot use the terminal: %w", err)
 	}
 	t := &Terminal{
-		out: out, console: console, mouse: true,
+		out: out, console: console, mouse: true, quit: quit, quitting: make(chan os.Signal, len(quitSignals)),
 		events: make(chan input.Event, eventBuffer), signals: make(chan os.Signal, 16), closed: make(chan struct{}),
 	}
 	t.reader = &reader{terminal: t, probe: newProbe(os.Getenv), answered: make(chan struct{})}
-	signal.Notify(t.signals, watched...)
+	signal.Notify(t.quitting, quitSignals...)
+	notifyOfChanges(t.signals)
 	t.mu.Lock()
 	err = t.enter(queries)
 	t.mu.Unlock()
@@ -77,12 +84,13 @@ func open(in, out *os.File) (*Terminal, error) {
 		t.Restore()
 		return nil, fmt.Errorf("cannot put the terminal in raw mode: %w", err)
 	}
-	t.Go(t.watchSignals)
+	quit.Go(t.watchSignals)
+	quit.Go(t.watchQuitSignals)
 	return t, nil
 }
 
-// Events delivers keys, pastes, the mouse and focus, and input.Resize,
-// input.Capabilities, input.Signal and input.Gone. It is never closed.
+// Events delivers keys, pastes, the mouse and focus, input.Resize and
+// input.Capabilities. It is never closed.
 func (t *Terminal) Events() <-chan input.Event { return t.events }
 
 // Size returns the size in cells, or 80 by 24 if the terminal gives none.
@@ -122,34 +130,28 @@ func (t *Terminal) SetMouse(on bool) {
 	}
 }
 
-// Restore gives the terminal back as it was found, for good. Calling it again
-// does nothing.
-func (t *Terminal) Restore() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.restored {
-		return
-	}
-	t.restored = true
-	t.leave()
-	signal.Stop(t.signals)
-	close(t.closed)
-	t.console.close()
-}
-
-// Go runs f in a goroutine. If f panics, the terminal is restored before the
-// program dies, so that the trace can be read.
-func (t *Terminal) Go(f func()) {
+// Restore gives the terminal back as it was found, for good. It reports false
+// if the terminal has stopped reading, when only raw mode can be undone.
+// Signals to quit stay caught, so that a second one cannot cut the saving short.
+func (t *Terminal) Restore() bool {
+	done := make(chan struct{})
 	go func() {
-		returned := false
-		defer func() {
-			if !returned {
-				t.Restore()
-			}
-		}()
-		f()
-		returned = true
+		defer close(done)
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.restored = true
+		t.leave()
+		signal.Stop(t.signals)
+		close(t.closed)
+		t.console.close()
 	}()
+	select {
+	case <-done:
+		return true
+	case <-time.After(stuckWait):
+		t.console.cook()
+		return false
+	}
 }
 
 // Lend restores the terminal and stops reading it while f runs a program such
@@ -162,12 +164,14 @@ func (t *Terminal) Lend(f func() error) error {
 	}
 	t.leave()
 	t.lent = true
+	t.lentUntil.Store(math.MaxInt64)
 	t.mu.Unlock()
 
 	err := f()
 
 	t.mu.Lock()
-	t.lent, t.lentUntil = false, time.Now()
+	t.lent = false
+	t.lentUntil.Store(time.Now().Add(signalLag).UnixNano())
 	t.mu.Unlock()
 	t.resume()
 	return err
@@ -226,22 +230,16 @@ func (t *Terminal) resume() {
 		return
 	}
 	if err := t.enter(""); err != nil {
-		t.Go(func() { t.post(input.Gone{}) })
+		t.quit(context.Canceled)
 		return
 	}
-	t.Go(t.postSize)
+	t.quit.Go(t.postSize)
 }
 
-func (t *Terminal) post(event input.Event) {
+func (t *Terminal) postSize() {
+	w, h := t.Size()
 	select {
-	case t.events <- event:
+	case t.events <- input.Resize{Width: w, Height: h}:
 	case <-t.closed:
 	}
-}
-
-func (t *Terminal) postSize() { t.post(t.resized()) }
-
-func (t *Terminal) resized() input.Resize {
-	w, h := t.Size()
-	return input.Resize{Width: w, Height: h}
 }

@@ -4,6 +4,8 @@ package terminal
 
 import (
 	"bufio"
+	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -27,28 +29,31 @@ func TestMain(m *testing.M) {
 		m.Run()
 		return
 	}
-	t, err := Open()
+	ctx, quit := context.WithCancelCause(context.Background())
+	t, err := Open(Quit(quit))
 	if err != nil {
 		fmt.Println(err)
 		return
 	}
-	defer t.Restore()
-	for event := range t.Events() {
-		fmt.Fprintf(t, "%T%v", event, event)
-		switch event := event.(type) {
-		case input.Signal:
-			t.Restore()
-			return
-		case input.Key:
-			act(t, event.Name)
+	t.quit.Go(func() {
+		for event := range t.Events() {
+			fmt.Fprintf(t, "%T%v", event, event)
+			if key, ok := event.(input.Key); ok {
+				act(t, key.Name)
+			}
 		}
+	})
+	if <-ctx.Done(); t.Restore() {
+		fmt.Print(context.Cause(ctx))
 	}
 }
 
 func act(t *Terminal, key string) {
 	switch key {
 	case "p":
-		t.Go(func() { panic("in a goroutine") })
+		t.quit.Go(func() { panic("in a goroutine") })
+	case "f":
+		fmt.Fprint(t, "flood", strings.Repeat("x", 4<<20))
 	case "ctrl+t":
 		t.SetMouse(false)
 		t.SetTitle("a\x1b]0;\atitle")
@@ -174,7 +179,7 @@ func TestEverySignalGivesTheTerminalBackOnce(t *testing.T) {
 	for _, s := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
 		t.Run(s.String(), func(t *testing.T) {
 			r := start(t)
-			r.signal(s, "input.Signal{"+s.String()+"}"+leaveModes)
+			r.signal(s, leaveModes+"context canceled")
 			if err := r.cmd.Wait(); err != nil {
 				t.Fatal(err)
 			}
@@ -189,7 +194,17 @@ func TestEverySignalGivesTheTerminalBackOnce(t *testing.T) {
 
 func TestAPanicIsPrintedOnTheRestoredTerminal(t *testing.T) {
 	r := start(t)
-	r.press("p", leaveModes+"panic: in a goroutine")
+	r.press("p", leaveModes+"kicode hit a bug (in a goroutine)")
+	r.expectCooked(true)
+}
+
+func TestASignalEndsAWriteToATerminalThatHasStoppedReading(t *testing.T) {
+	r := start(t)
+	r.press("f", "flood")
+	r.signal(syscall.SIGTERM, "")
+	if err := r.cmd.Wait(); err != nil {
+		t.Fatal(err)
+	}
 	r.expectCooked(true)
 }
 
@@ -239,16 +254,17 @@ func TestCtrlZThenBgThenFg(t *testing.T) {
 	r.press("\x1b[A", "input.Key{up }")
 }
 
-func TestAClosedTerminalIsAnEvent(t *testing.T) {
+func TestAClosedTerminalQuits(t *testing.T) {
 	r := newRig(t)
-	terminal, err := open(r.tty, r.tty)
+	causes := make(chan error, 1)
+	terminal, err := open(r.tty, r.tty, func(cause error) { causes <- cause })
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer terminal.Restore()
 	r.pty.Close()
-	if event := <-terminal.Events(); event != (input.Gone{}) {
-		t.Errorf("got %#v", event)
+	if cause := <-causes; !errors.Is(cause, context.Canceled) {
+		t.Errorf("got %v", cause)
 	}
 }
 
@@ -258,7 +274,7 @@ func TestAFileIsRefused(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer file.Close()
-	if _, err := open(file, file); err == nil || !strings.Contains(err.Error(), "use -p") {
+	if _, err := open(file, file, nil); err == nil || !strings.Contains(err.Error(), "use -p") {
 		t.Errorf("got %v", err)
 	}
 }
