@@ -7,8 +7,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"strings"
-	"sync"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -18,8 +16,6 @@ import (
 )
 
 const (
-	tailBytes = 2048
-	tailLines = 5
 	// maxNoise is how much a server may print between two messages.
 	maxNoise = 4 << 20
 	// exitGrace is how long a server has to leave by itself once its input closes.
@@ -41,7 +37,7 @@ type child struct {
 	*process.Process
 	stdin    *os.File
 	messages *io.PipeReader
-	tail     tail
+	tail     process.Tail
 }
 
 func (s *server) spawn() (*child, error) {
@@ -122,7 +118,7 @@ func (c *child) failure(err error) error {
 		code, _ := c.Wait()
 		err = &exitError{code}
 	}
-	if last := c.tail.lines(); last != "" {
+	if last := c.tail.Lines(); last != "" {
 		return fmt.Errorf("%w; it last printed: %s", err, last)
 	}
 	return err
@@ -132,7 +128,7 @@ func (c *child) failure(err error) error {
 // also log there, and one such line would end the SDK's session.
 type sieve struct {
 	messages *io.PipeWriter
-	noise    *tail
+	noise    *process.Tail
 	line     []byte
 	skipped  int
 }
@@ -176,31 +172,4 @@ func (s *sieve) flooded(limit int, how string) error {
 	err := fmt.Errorf("%w of %d MiB %s", errFlood, limit>>20, how)
 	s.messages.CloseWithError(err)
 	return err
-}
-
-// tail keeps the end of what is written to it.
-type tail struct {
-	mu   sync.Mutex
-	data []byte
-}
-
-func (t *tail) Write(data []byte) (int, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.data = append(t.data, data[max(0, len(data)-tailBytes):]...)
-	t.data = t.data[max(0, len(t.data)-tailBytes):]
-	return len(data), nil
-}
-
-// lines returns the last few, less the frames of a stack trace, which would crowd out its message.
-func (t *tail) lines() string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	var lines []string
-	for line := range strings.Lines(string(t.data)) {
-		if text := strings.TrimSpace(line); text != "" && !strings.HasPrefix(line, "    at ") {
-			lines = append(lines, text)
-		}
-	}
-	return strings.Join(lines[max(0, len(lines)-tailLines):], " | ")
 }

@@ -59,6 +59,11 @@ func (c *checker) value(k *key, path []string, v hujson.ValueTrimmed) (valid any
 		valid, err = c.number(k, path, v)
 	default:
 		valid, err = k.scalar(v)
+		if text, ok := valid.(string); ok && k.doubt != nil {
+			if doubt := k.doubt(text); doubt != nil {
+				c.note(path, "needs mending: "+doubt.Error())
+			}
+		}
 	}
 	if err == nil {
 		return valid, true

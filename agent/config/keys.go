@@ -5,6 +5,8 @@ import (
 	"math"
 	"strings"
 	"sync"
+
+	"kicode/agent/gate"
 )
 
 // FileName is the name of both the user's file and a project's.
@@ -40,6 +42,7 @@ type key struct {
 	least, most int
 	clamped     bool                         // a positive number out of range moves to the nearest end
 	tidy        func(string) (string, error) // for text; nil keeps it as written
+	doubt       func(string) error           // for text that is warned of but kept: a deny rule must not vanish
 	item        *key
 	single      bool // a list of one may be written without brackets
 	fields      []*key
@@ -185,7 +188,7 @@ func toolKeys() []*key {
 	hooks := func(name, help string, at func(*Config) any) *key {
 		return &key{name: name, help: help, kind: list, item: hook, adds: true, at: at}
 	}
-	rule := &key{tidy: tidyRule}
+	rule := &key{doubt: gate.CheckRule}
 	return []*key{
 		{name: "approve", help: "What runs without asking.", kind: word, values: []string{"ask", "edits", "auto"},
 			at: func(c *Config) any { return &c.Approve }},

@@ -167,7 +167,6 @@ func TestEachBadValueIsOneWarning(t *testing.T) {
 		`"mcp": {"a": {"type": "remote"}}`:            `mcp.a needs "url"`,
 		`"mcpServers": {}`:                            `did you mean "mcp"?`,
 		`"hooks": {"turnEnd": [{}]}`:                  `hooks.turnEnd[0] needs "command"`,
-		`"permissions": {"deny": ["bash(rm *"]}`:      "permissions.deny[0] must be a rule",
 		`"max_tokens": 1`:                             `did you mean "maxTokens"?`,
 		`"contextTokens": 1`:                          `"contextTokens" inside "compaction"`,
 		`"spacing.turn": 1`:                           `"turn" inside "spacing"`,
@@ -296,5 +295,13 @@ func BenchmarkLoad(b *testing.B) {
 	}
 	for b.Loop() {
 		Load(home, home, Flags{})
+	}
+}
+
+func TestABadRuleIsNamedAndLeftForTheGate(t *testing.T) {
+	c := newPlace(t, `{"permissions": {"deny": ["bash(rm *", "rm -rf"]}}`, "").load()
+	equal(t, c.Permissions.Deny, []string{"bash(rm *", "rm -rf"})
+	if len(c.Warnings) != 2 || !strings.Contains(c.Warnings[1], `permissions.deny[1] needs mending: "rm -rf" is not a rule`) {
+		t.Errorf("warnings: %q", c.Warnings)
 	}
 }

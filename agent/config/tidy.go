@@ -90,15 +90,6 @@ func tidyGlob(s string) (string, error) {
 	return s, nil
 }
 
-func tidyRule(s string) (string, error) {
-	s = trim(s)
-	tool, pattern, narrowed := strings.Cut(s, "(")
-	if tool == "" || strings.ContainsAny(strings.TrimSpace(tool), " )") || narrowed && !strings.HasSuffix(pattern, ")") {
-		return "", errors.New(`must be a rule such as "bash(go test *)" or "fetch"`)
-	}
-	return s, nil
-}
-
 func checkProvider(name string, set fieldSet) error {
 	if _, known := catalog.Find(name); !known && !set.has("baseUrl") {
 		return errors.New(`needs "baseUrl", since it is not a service that kicode knows`)

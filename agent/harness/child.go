@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"strings"
 	"sync"
 	"time"
 
@@ -17,15 +16,13 @@ import (
 const (
 	// exitGrace is how long a harness has to leave by itself once its input closes.
 	exitGrace = 500 * time.Millisecond
-	tailBytes = 2048
-	tailLines = 5
 )
 
 // child is a harness's process, and the link to it.
 type child struct {
 	*process.Process
 	*link.Link
-	printed tail
+	printed process.Tail
 	// end stops the process, and reports whether that had left by itself.
 	end func() (exited bool)
 }
@@ -73,25 +70,4 @@ func (w *worker) spawn() error {
 		output.Close()
 	}()
 	return nil
-}
-
-// tail keeps the end of what a child prints besides its messages.
-type tail struct {
-	mu   sync.Mutex
-	data []byte
-}
-
-func (t *tail) Write(data []byte) (int, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.data = append(t.data, data[max(0, len(data)-tailBytes):]...)
-	t.data = t.data[max(0, len(t.data)-tailBytes):]
-	return len(data), nil
-}
-
-func (t *tail) lines() string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	lines := strings.FieldsFunc(string(t.data), func(r rune) bool { return r == '\n' || r == '\r' })
-	return strings.Join(lines[max(0, len(lines)-tailLines):], " | ")
 }

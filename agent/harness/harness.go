@@ -104,7 +104,7 @@ func (w *worker) fail(why error) error {
 	if code, _ := w.child.Wait(); exited && errors.Is(why, link.ErrClosed) {
 		why = fmt.Errorf("it exited with code %d", code)
 	}
-	if last := w.child.printed.lines(); last != "" {
+	if last := w.child.printed.Lines(); last != "" {
 		why = fmt.Errorf("%w; it last printed: %s", why, last)
 	}
 	return w.explain(why)

@@ -103,7 +103,18 @@ func (h *Host) startServers(dir string, declared map[string]config.Server) *serv
 	}
 	pool := mcp.Start(wanted, mcp.Options{Dir: dir, Home: h.home, Version: h.Version(), Keys: &h.keys,
 		Interactive: h.options.Approvals,
-		Notify:      func(text string, warning bool) { h.notify(dir, text, warning) },
+		Notify: func(text string, warning bool) {
+			for _, s := range h.sessionsIn(dir) {
+				s.Notify(text, warning)
+			}
+		},
+		Changed: func() {
+			for _, s := range h.sessionsIn(dir) {
+				if s.refreshed != nil {
+					s.refreshed(s)
+				}
+			}
+		},
 	})
 	return &servers{Pool: pool, declared: declared, started: time.Now()}
 }
@@ -115,14 +126,9 @@ func (s *servers) await(ctx context.Context) {
 	s.Wait(ctx)
 }
 
-// notify tells the sessions that work in a folder.
-func (h *Host) notify(dir, text string, warning bool) {
+func (h *Host) sessionsIn(dir string) []*Session {
 	h.mu.Lock()
 	open := slices.Clone(h.sessions)
 	h.mu.Unlock()
-	for _, s := range open {
-		if s.Status().Dir == dir {
-			s.Notify(text, warning)
-		}
-	}
+	return slices.DeleteFunc(open, func(s *Session) bool { return s.Status().Dir != dir })
 }

@@ -24,7 +24,7 @@ type Open struct {
 	Dir string
 	// Like is the state that a new session starts with, whatever the command line says.
 	Like *sessions.State
-	// Refreshed hears that the session's settings were read again, or that it has moved. It must not block.
+	// Refreshed hears that the session's settings, folder or MCP servers have changed. It must not block.
 	Refreshed func(*Session)
 	// OneShot is for a run that ends with its first answer: background results wake nobody.
 	OneShot bool
