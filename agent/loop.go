@@ -23,7 +23,7 @@ type turn struct {
 	stalls   int
 	// compactAfter holds back another summary, once one has failed, until the history has grown to it.
 	compactAfter int
-	// summaryFailed keeps one refusal from being met with a summary after summary.
+	// summaryFailed spares one request a second try at a summary, once compacting for it has failed.
 	summaryFailed bool
 	failures      failures
 }

@@ -42,13 +42,13 @@ func tasks(n int) script.Step {
 
 func TestChildrenCanBeContinuedForkedAndClosed(t *testing.T) {
 	p := hosttest.New(t, family(func(request script.Request) script.Step {
-		heard := ""
+		var heard strings.Builder
 		for _, m := range request.Messages {
 			if m.Role == "user" {
-				heard += string(m.Text)
+				heard.WriteString(string(m.Text))
 			}
 		}
-		return script.WithUsage(100, 1, script.Say(request.Model+" heard "+heard+"."))
+		return script.WithUsage(100, 1, script.Say(request.Model+" heard "+heard.String()+"."))
 	}, task("prompt", "A", "name", "Scout"), task("prompt", "B", "fork", "scout", "name", "Twin"), task("prompt", "C", "resume", "Scout"),
 		script.Call("job", args("action", "stop", "id", "Scout")), task("prompt", "D", "resume", "Scout")))
 	p.Configure(`"subagentModel": "cheap"`)

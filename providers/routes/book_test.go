@@ -159,8 +159,10 @@ func TestAFreeModelIsSkippedOnceItsKeyIsKnownToBeSpent(t *testing.T) {
 		routes[0].Model = "a:free"
 		chain := r.Chain(routes, Options{})
 		r.accounts[testKey] = keyReport{free: quota{"free requests", 50, 0, time.Now().Add(time.Hour)}, at: time.Now()}
-		r.send(chain, "b", 0)
+		r.answers(chain, "b", 0)
 		time.Sleep(time.Hour)
-		r.send(chain, "a:free", 0)
+		if reply, err := r.send(chain, "a:free", 0); err != nil {
+			r.Error(reply, err)
+		}
 	})
 }

@@ -264,7 +264,7 @@ func TestARouteThatTwiceBringsNothingGivesWayForOneRequest(t *testing.T) {
 		run(t, map[string][]step{"a": {nothing}, "b": {say}}, func(r *rig) {
 			chain := r.Chain(routesOf("ab"), Options{})
 			for asked := range strings.SplitSeq("aaba", "") {
-				r.send(chain, asked, 0)
+				r.answers(chain, asked, 0)
 			}
 		})
 	}

@@ -50,7 +50,7 @@ type Panic struct {
 
 func (p *Panic) Error() string { return "kicode hit a bug (" + p.value + "); please report it" }
 
-// Catch, when deferred, turns a panic into an error.
+// Catch turns a panic into an error. It has to be deferred.
 func Catch(err *error) {
 	value := recover()
 	if value == nil {
