@@ -59,7 +59,7 @@ func TestDiffsAreNumbered(t *testing.T) {
 
 func TestFigures(t *testing.T) {
 	got := Dotted(Tokens(950), "", Tokens(304_800), Tokens(999_999), Duration(3900*time.Millisecond), Duration(125*time.Second), Clock(-time.Second), Clock(61*time.Minute))
-	if want := "950 · 304.8K · 1.0M · 3.9s · 2m 05s · 0s · 1h 01m"; got != want {
+	if want := "950 · 304.8K · 1M · 3.9s · 2m 05s · 0s · 1h 01m"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -72,15 +72,15 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// Tokens returns a count in a few cells: "950", "304.8K", "1.2M".
+// Tokens returns a count in a few cells: "950", "304.8K", "1M".
 func Tokens(n int) string {
 	switch {
 	case n < 1000:
 		return fmt.Sprint(n)
 	case n < 999_950:
-		return fmt.Sprintf("%.1fK", float64(n)/1e3)
+		return strings.TrimSuffix(fmt.Sprintf("%.1f", float64(n)/1e3), ".0") + "K"
 	}
-	return fmt.Sprintf("%.1fM", float64(n)/1e6)
+	return strings.TrimSuffix(fmt.Sprintf("%.1f", float64(n)/1e6), ".0") + "M"
 }
 
 // Duration returns a finished length of time in a few cells: "3.9s", "2m 05s".

@@ -102,13 +102,11 @@ func (s *State) route(key input.Key) {
 	if s.act(key, func(scope Scope) bool { return scope == Everywhere }) {
 		return
 	}
+	if s.Panel != nil && s.Panel.key(s, key) {
+		return
+	}
 	card := s.Card()
-	switch {
-	case s.Panel != nil:
-		if s.Panel.key(s, key) {
-			return
-		}
-	case card != nil:
+	if s.Panel == nil && card != nil {
 		if card.key(s, key) {
 			return
 		}
@@ -143,8 +141,10 @@ func (s *State) act(key input.Key, inScope func(Scope) bool) bool {
 // Paste puts text in the field that has the keyboard. It never answers a card.
 func (s *State) Paste(pasted string) {
 	s.Selection, s.intake.burst = Selection{}, burst{}
+	if s.Field() == nil {
+		s.ClosePanel()
+	}
 	switch field := s.Field(); {
-	case field == nil:
 	case s.Panel != nil:
 		const longestSearch = 200
 		field.Paste(strings.Join(strings.Fields(strings.ToValidUTF8(pasted[:min(len(pasted), longestSearch)], "")), " "))
@@ -152,9 +152,10 @@ func (s *State) Paste(pasted string) {
 		if card := s.Card(); card != nil {
 			s.typedPast(card)
 		}
-		before := *field
-		if field.Paste(pasted); field == &s.Tab().Draft {
-			s.checkDrop(before, pasted)
+		if field != &s.Tab().Draft {
+			field.Paste(pasted)
+		} else {
+			s.pasteDraft(pasted)
 		}
 	}
 }

@@ -134,9 +134,8 @@ func (a *attachment) placeholder(label string) editor.Placeholder {
 	return p
 }
 
-// GiveBack puts a prompt in the editor with its attachments, on a line after whatever is there.
-func (t *Tab) GiveBack(prompt agent.Prompt) {
-	t.openLine()
+// insertPrompt puts a prompt at the caret, with its attachments.
+func (t *Tab) insertPrompt(prompt agent.Prompt) {
 	words := cmp.Or(prompt.Shown, prompt.Text)
 	if prompt.Shown == "" && len(prompt.Media) == 0 {
 		t.Draft.Paste(words)
@@ -156,12 +155,5 @@ func (t *Tab) GiveBack(prompt agent.Prompt) {
 			t.Draft.Insert(" ")
 			t.place(&attachment{media: media})
 		}
-	}
-}
-
-// openLine takes the caret to a new line at the end of a draft that is not empty.
-func (t *Tab) openLine() {
-	if end := len(t.Draft.Text()); end > 0 {
-		t.Draft.Replace(end, end, "\n")
 	}
 }

@@ -186,8 +186,6 @@ func approvalCard(tab *Tab, need agent.ApprovalNeeded) *Confirm {
 	return card
 }
 
-func mentionsTrust(warning string) bool { return strings.Contains(warning, "--trust") }
-
 // askTrust asks whether a project's own settings may apply, if any wait for that.
 func (s *State) askTrust(untrusted *config.Untrusted) {
 	if s.Trust = nil; untrusted == nil {

@@ -21,7 +21,7 @@ type Command struct {
 	WhileBusy bool
 	// Secret commands have their argument hidden as it is typed, and never reach the history.
 	Secret bool
-	// Unrecorded commands never reach the history either.
+	// Unrecorded commands can be recalled in this run, but never reach the disk.
 	Unrecorded bool
 	Run        func(s *State, args string)
 
@@ -79,13 +79,21 @@ func (s *State) dispatch(draft editor.Draft) bool {
 	}
 	switch command, known := s.command(word); {
 	case !known:
-		return s.unknownCommand(word)
-	case !s.mayRun(command, args):
+		return s.unknownCommand(word, draft)
 	case command.own:
-		return false
+		return !s.mayRun(command, args)
 	default:
-		s.takeDraft(!command.Secret && !command.Unrecorded)
-		command.Run(s, args)
+		// A line that is refused can be recalled, but its attachments could not.
+		runs := s.mayRun(command, args)
+		if runs || len(draft.Placeholders()) == 0 {
+			s.Tab().takeDraft()
+		}
+		if !command.Secret {
+			s.remember(draft.Expanded(), !command.Unrecorded)
+		}
+		if runs {
+			command.Run(s, args)
+		}
 	}
 	return true
 }

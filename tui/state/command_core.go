@@ -1,6 +1,7 @@
 package state
 
 import (
+	"slices"
 	"strings"
 
 	"kicode/agent/gate"
@@ -11,9 +12,9 @@ import (
 func coreCommands() []Command {
 	return []Command{
 		{Name: "help", Help: "Commands and keys", WhileBusy: true, Run: showHelp},
-		{Name: "exit", Aliases: []string{"quit", "q"}, Help: "Leave kicode", WhileBusy: true, Run: func(s *State, _ string) { s.Do(Quit{}) }},
+		{Name: "exit", Aliases: []string{"quit", "q"}, Help: "Leave kicode", WhileBusy: true, Run: func(s *State, _ string) { s.leave() }},
 		{Name: "new", Args: "[prompt]", Help: "Start a session in a new tab", WhileBusy: true, Run: newSession},
-		{Name: "close", Help: "Close this tab; leave if it is the last", WhileBusy: true, Run: closeSession},
+		{Name: "close", Help: "Close this session and leave", WhileBusy: true, Run: closeSession},
 		{Name: "queue", Args: "<message>", Help: "Send a message once the turn has ended", WhileBusy: true, Run: queue},
 		{Name: "mode", Args: "[build|plan]", Help: "Choose what the session may do", WhileBusy: true, Run: chooseMode},
 	}
@@ -25,12 +26,16 @@ func newSession(s *State, prompt string) {
 	}
 }
 
+// closeSession leaves kicode too, unless that would stop another tab's work.
 func closeSession(s *State, _ string) {
-	if len(s.Tabs) == 1 {
-		s.Do(Quit{})
-	} else {
-		s.CloseTab(s.Tab())
+	tab := s.Tab()
+	if slices.ContainsFunc(s.Tabs, func(other *Tab) bool { return other != tab && other.atWork() }) {
+		s.CloseTab(tab)
+		s.Say("closed; another session is still working")
+		return
 	}
+	s.Do(tab.closing())
+	s.leave()
 }
 
 func queue(s *State, _ string) { s.sendDraft(s.argument(), true) }
@@ -52,8 +57,12 @@ func chooseMode(s *State, name string) {
 }
 
 func showHelp(s *State, _ string) {
-	const column = 24
-	help := layout.Lines(text.Line{layout.Bold(text.Secondary, "Commands")})
+	const column = 27
+	var names []string
+	for _, command := range s.commands {
+		names = append(names, "/"+command.Name)
+	}
+	help := layout.Lines(text.Plain(strings.Join(names, " "), text.Style{FG: text.Muted}), nil, text.Line{layout.Bold(text.Secondary, "Commands")})
 	for _, command := range s.commands {
 		line := text.Line{layout.Ink(text.Default, command.Help)}
 		if len(command.Aliases) > 0 {

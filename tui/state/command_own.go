@@ -8,6 +8,7 @@ import (
 
 	"kicode/agent"
 	"kicode/agent/host"
+	"kicode/tui/editor"
 )
 
 // OwnCommands brings the commands of the user's own that a tab's folder has.
@@ -57,7 +58,7 @@ func (s *State) offerCommands() {
 
 // unknownCommand answers a slash word that names no command, and reports
 // whether it did. What looks like a file's name is left to be sent as a prompt.
-func (s *State) unknownCommand(word string) bool {
+func (s *State) unknownCommand(word string, draft editor.Draft) bool {
 	name := strings.ToLower(word)
 	instead := elsewhere(name)
 	if near := s.nearest(name); instead == "" && near != "" {
@@ -66,20 +67,27 @@ func (s *State) unknownCommand(word string) bool {
 	if instead == "" && strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) && !strings.ContainsRune("-_:", r) }) {
 		return false
 	}
-	s.Refuse("no command /" + word + "; " + cmp.Or(instead, "a space before it sends it as text"))
+	s.Refuse("/" + word + " is not available in kicode: " + cmp.Or(instead, "/help lists the commands, and a space before it sends it as text"))
+	// More than the word stays to be mended, and out of the history: it may be a key after a mistyped /key.
+	tab := s.Tab()
+	if draft.AfterWord().Shown() == "" {
+		tab.takeDraft()
+		s.remember(draft.Expanded(), false)
+	}
 
 	// Its file may have been written since the folder was last looked at.
-	key, line := s.Tab().Key, s.Tab().Draft.Text()
-	s.Do(Call{key, WorkFunc(func(env Env) Then {
+	key, left := tab.Key, tab.Draft.Text()
+	s.inSession(func(env Env) Then {
 		own := ReadCommands(env.Session, key)
-		return inTab(key, func(s *State, tab *Tab) {
+		return func(s *State) {
 			own.apply(s)
-			if _, known := s.command(name); known && tab == s.Tab() && tab.Draft.Text() == line {
+			if _, known := s.command(name); known && tab == s.Tab() && tab.Draft.Text() == left {
 				s.Flash = Flash{}
+				tab.Draft.Restore(draft)
 				s.submit()
 			}
-		})
-	})})
+		}
+	})
 	return true
 }
 
@@ -87,7 +95,7 @@ func (s *State) unknownCommand(word string) bool {
 func elsewhere(name string) string {
 	switch name {
 	case "plugin", "plugins", "extensions":
-		return "kicode has no plugins, but takes MCP servers (/mcps), skills and hooks"
+		return "it takes MCP servers (/mcps), skills and hooks instead"
 	case "share", "unshare":
 		return "nothing is uploaded, but /export writes a file"
 	case "login", "logout", "auth":

@@ -3,6 +3,7 @@ package state
 import (
 	"cmp"
 	"context"
+	"errors"
 	"strings"
 	"time"
 
@@ -16,7 +17,7 @@ func sessionCommands() []Command {
 	return []Command{
 		{Name: "btw", Args: "<question>", Help: "Ask a side question that is not recorded", WhileBusy: true, Unrecorded: true, Run: askAside},
 		{Name: "cd", Aliases: []string{"project"}, Args: "<folder>", Help: "Move this session to another folder", Run: changeDir},
-		{Name: "clear", Help: "Start afresh in this tab; the session stays on disk", Run: clearTab},
+		{Name: "clear", Help: "Start afresh here; the session stays on disk", Run: clearTab},
 		{Name: "compact", Args: "[prompt]", Help: "Summarise the conversation to make room", Run: compact},
 		{Name: "continue", Help: "Go to the latest other session", WhileBusy: true, Run: func(s *State, _ string) { resume(s, "") }},
 		{Name: "diff", Args: "[turn|session]", Help: "Show what has changed, by file", WhileBusy: true, Run: showDiff},
@@ -63,16 +64,23 @@ func stoppable(work WorkFunc) (_ Work, stop func()) {
 
 func askAside(s *State, question string) {
 	const longestShown = 400
+	draft := s.argument()
 	asked := text.Line{layout.Bold(text.Secondary, strings.Join(strings.Fields(question), " "))}.Truncate(longestShown)
 	answer, foot := &markdown.Doc{}, layout.Lines(text.Line{layout.Ink(text.Muted, "…")})
 	work, stop := stoppable(func(env Env) Then {
-		err := env.Session.Aside(env.Context, question, func(words string) {
-			env.Stream(func(*State) { answer.Append(words) })
-		})
+		prompt, err := withFiles(env, promptOf(draft), draft)
+		if err == nil && len(prompt.Media) > 0 {
+			err = errors.New("a side question takes no pictures or sounds; ask it as a prompt")
+		}
+		if err == nil {
+			err = env.Session.Aside(env.Context, prompt.Text, func(words string) {
+				env.Stream(func(*State) { answer.Append(words) })
+			})
+		}
 		return func(s *State) {
 			end := layout.Ink(text.Muted, "not kept in the session")
 			if err != nil {
-				end = layout.Ink(text.Warning, err.Error())
+				end = layout.Ink(text.Warning, Advice(err.Error()))
 			} else if answer.Source() == "" {
 				end = layout.Ink(text.Warning, "the model gave no answer; ask again")
 			}
@@ -105,12 +113,8 @@ func arrived(env Env, key int) Then {
 	dir, settings := env.Session.Status().Dir, env.Session.Config()
 	return inTab(key, func(s *State, tab *Tab) {
 		tab.Note("working in " + s.Shorten(dir))
-		s.askTrust(settings.Untrusted)
-		for _, warning := range settings.Warnings {
-			if settings.Untrusted == nil || !mentionsTrust(warning) {
-				tab.Warn(warning)
-			}
-		}
+		s.raise(tab, settings, nil)
+		s.survey(tab)
 	})
 }
 
@@ -118,7 +122,7 @@ func arrived(env Env, key int) Then {
 func clearTab(s *State, _ string) {
 	old := s.Tab()
 	tab := s.tabLike(old)
-	tab.Draft, s.Tabs[s.Active] = old.Draft, tab
+	tab.Draft, tab.returned, s.Tabs[s.Active] = old.Draft, old.returned, tab
 	s.Do(old.closing())
 	like := tab.Status.State
 	s.start(tab, Open{Like: &like})

@@ -47,15 +47,6 @@ func saying(err error, remark string) Then {
 	}
 }
 
-// reloaded returns a result that follows the host's settings as they now are, and then does more.
-func reloaded(env Env, more Then) Then {
-	settings := env.Host.Config()
-	return func(s *State) {
-		s.Configure(settings)
-		more.apply(s)
-	}
-}
-
 // savedAs tells of a save, and of whatever sets one of its keys regardless.
 func savedAs(env Env, err error, what string, keys ...string) Then {
 	if source := env.Host.Config().Overrider(keys...); err == nil && source != "" {

@@ -55,6 +55,12 @@ func (s *State) Suggest() {
 	}
 }
 
+// closeCompletion offers nothing until the draft changes.
+func (s *State) closeCompletion() {
+	draft := &s.Tab().Draft
+	s.Completion = Completion{draft: draft.Text(), caret: draft.Caret(), closed: true}
+}
+
 // suggestAgain takes in what has become known, unless the user has closed the list or begun to walk it.
 func (s *State) suggestAgain() {
 	was := s.Completion
@@ -101,9 +107,7 @@ func completionActions() []Action {
 		{Name: "suggestion-run", Keys: keys("enter"), When: open, Run: func(s *State) { s.PickSuggestion(s.Completion.Cursor) }},
 		{Name: "suggestion-up", Keys: keys("up"), When: open, Run: move(-1)},
 		{Name: "suggestion-down", Keys: keys("down"), When: open, Run: move(1)},
-		{Name: "suggestion-close", Keys: keys("esc"), When: open, Run: func(s *State) {
-			s.Completion = Completion{draft: s.Completion.draft, caret: s.Completion.caret, closed: true}
-		}},
+		{Name: "suggestion-close", Keys: keys("esc"), When: open, Run: (*State).closeCompletion},
 	}
 }
 

@@ -3,6 +3,7 @@ package state
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strings"
 
 	"kicode/agent/config"
@@ -15,43 +16,8 @@ func chooseService(s *State, target string) {
 		s.connect(target)
 		return
 	}
-	var rows []Row
-	add := func(target, label, group, warning string) {
-		link, _ := s.Config.Connect(target) // each is a service or a declared name
-		row := Row{ID: target, Label: label, Group: group, Keywords: link.BaseURL, Help: warning}
-		switch {
-		case link.KeyErr != nil:
-			row.Detail = "set " + link.KeyEnv
-		case link.Key == "":
-			row.Detail = "no key needed · " + link.Host()
-		default:
-			row.Mark, row.Detail = "✓", "has a key · "+link.KeyEnv
-		}
-		if warning != "" {
-			row.Label, row.Help = label+" (!)", "(!) "+warning
-		}
-		rows = append(rows, row)
-	}
-	for _, endpoint := range s.Config.Endpoints() {
-		if catalog.At(endpoint.BaseURL).BaseURL != endpoint.BaseURL {
-			add(endpoint.Name, endpoint.Name, "Yours", "")
-		}
-	}
-	services := func(group string, in func(catalog.Service) bool) {
-		for _, service := range catalog.Services() {
-			if in(service) {
-				add(service.BaseURL, service.Name, group, service.Warning)
-			}
-		}
-	}
-	const own = "Your own server"
-	services("Popular", func(service catalog.Service) bool { return service.Popular })
-	services(own, func(service catalog.Service) bool { return service.Local })
-	rows = append(rows, Row{Label: "Custom base URL…", Group: own, Detail: "any OpenAI-compatible endpoint", Keywords: "other vllm"})
-	services("Services", func(service catalog.Service) bool { return !service.Popular && !service.Local })
-
-	s.Choose(&List{
-		Title: "Connect", Hint: "type to search, or paste a base URL",
+	list := &List{
+		Title: "Connect an integration", Hint: "enter connect · ↑↓ move · esc close · or paste a base URL",
 		Typed: func(query string) (Row, bool) {
 			baseURL, err := config.TidyURL(query)
 			return Row{ID: baseURL, Label: baseURL, Group: "Custom"}, err == nil
@@ -63,7 +29,55 @@ func chooseService(s *State, target string) {
 				s.connect(row.ID)
 			}
 		},
-	}, rows)
+	}
+	s.Choose(list, serviceRows())
+	s.consult(func(settings *config.Config) Then {
+		var rows []Row
+		for _, endpoint := range settings.Endpoints() {
+			if catalog.At(endpoint.BaseURL).BaseURL != endpoint.BaseURL {
+				rows = append(rows, Row{ID: endpoint.Name, Label: endpoint.Name, Group: "Yours", Keywords: endpoint.BaseURL})
+			}
+		}
+		rows = append(rows, serviceRows()...)
+		for i, row := range rows {
+			if link, err := settings.Connect(row.ID); err == nil {
+				rows[i].Mark, rows[i].Detail = describeKey(link)
+			}
+		}
+		return func(*State) { list.resetRows(rows) }
+	})
+}
+
+// serviceRows are the known services, before it is known which of their keys are at hand.
+func serviceRows() []Row {
+	const ownServer = "Your own server"
+	var popular, local, others []Row
+	for _, service := range catalog.Services() {
+		row := Row{ID: service.BaseURL, Label: service.Name, Detail: service.KeyEnv, Keywords: service.BaseURL}
+		if service.Warning != "" {
+			row.Label, row.Help = service.Name+" (!)", "(!) "+service.Warning
+		}
+		group := &others
+		switch row.Group = "Services"; {
+		case service.Popular:
+			row.Group, group = "Popular", &popular
+		case service.Local:
+			row.Group, group = ownServer, &local
+		}
+		*group = append(*group, row)
+	}
+	local = append(local, Row{Label: "Custom base URL…", Group: ownServer, Detail: "any OpenAI-compatible endpoint", Keywords: "other vllm"})
+	return slices.Concat(popular, local, others)
+}
+
+func describeKey(link config.Connection) (mark, detail string) {
+	switch {
+	case link.KeyErr != nil:
+		return "", "set " + link.KeyEnv
+	case link.Key == "":
+		return "", "no key needed · " + link.Host()
+	}
+	return "✔", "key in " + link.KeyEnv
 }
 
 // askAddress asks for a base URL, and again with what was typed until that is one.
@@ -83,16 +97,25 @@ func (s *State) askAddress(typed string) {
 	card.Message.SetText(typed)
 }
 
-// connect declares a provider, takes its key if it lacks one, and lists its models.
+// connect takes up a declared name, a known service or a base URL.
 func (s *State) connect(target string) {
-	link, err := s.Config.Connect(target)
-	if err != nil {
-		if !strings.Contains(target, "://") {
-			err = errors.New("no service " + target + "; /connect lists them, and takes a URL too")
+	s.consult(func(settings *config.Config) Then {
+		link, err := settings.Connect(target)
+		return func(s *State) {
+			switch {
+			case err == nil:
+				s.link(link)
+			case strings.Contains(target, "://"):
+				s.Refuse(err.Error())
+			default:
+				s.Refuse("no service " + target + "; /connect lists them, and takes a URL too")
+			}
 		}
-		s.Refuse(err.Error())
-		return
-	}
+	})
+}
+
+// link declares a provider, takes its key if it lacks one, and lists its models.
+func (s *State) link(link config.Connection) {
 	tab := s.Tab()
 	s.connected = link.BaseURL
 	if link.Declaration != nil {
@@ -136,26 +159,31 @@ func takeKey(s *State, key string) {
 			s.useKey(endpoint, key, next)
 		}
 	}
-	var rows []Row
-	add := func(endpoint providers.Endpoint) {
-		rows = append(rows, Row{Label: endpointName(endpoint), Detail: endpoint.BaseURL, Value: endpoint})
-	}
-	own, _ := s.Config.EndpointFrom(status.Provider, status.BaseURL)
-	if link, err := s.Config.Connect(s.connected); err == nil && link.KeyErr != nil && link.BaseURL != own.BaseURL {
-		add(link.Endpoint)
-	}
-	if own.BaseURL != "" {
-		add(own)
-	}
-	choose := func(s *State, row Row) { give(s, row.Value.(providers.Endpoint)) }
-	switch len(rows) {
-	case 0:
-		s.Refuse("a key needs an endpoint; /connect chooses one and asks for its key")
-	case 1:
-		choose(s, rows[0])
-	default:
-		s.Choose(&List{Title: "Whose key is it?", OnChoose: choose}, rows)
-	}
+	connected := s.connected
+	s.consult(func(settings *config.Config) Then {
+		var rows []Row
+		add := func(endpoint providers.Endpoint) {
+			rows = append(rows, Row{Label: endpointName(endpoint), Detail: endpoint.BaseURL, Value: endpoint})
+		}
+		own, _ := settings.EndpointFrom(status.Provider, status.BaseURL)
+		if link, err := settings.Connect(connected); err == nil && link.KeyErr != nil && link.BaseURL != own.BaseURL {
+			add(link.Endpoint)
+		}
+		if own.BaseURL != "" {
+			add(own)
+		}
+		choose := func(s *State, row Row) { give(s, row.Value.(providers.Endpoint)) }
+		return func(s *State) {
+			switch len(rows) {
+			case 0:
+				s.Refuse("a key needs an endpoint; /connect chooses one and asks for its key")
+			case 1:
+				choose(s, rows[0])
+			default:
+				s.Choose(&List{Title: "Whose key is it?", OnChoose: choose}, rows)
+			}
+		}
+	})
 }
 
 func (s *State) askKey(endpoint providers.Endpoint, why string, next func(*State)) {
@@ -179,7 +207,7 @@ func keyRemedy(endpoint providers.Endpoint) string {
 }
 
 func (s *State) useKey(endpoint providers.Endpoint, typed string, next func(*State)) {
-	key, err := config.TidyKey(typed)
+	key, err := config.TidyKey(strings.TrimPrefix(typed, "/key "))
 	if err != nil || key == "" {
 		s.askKey(endpoint, "That "+cmp.Or(err, errors.New("is empty")).Error()+".", next)
 		return

@@ -38,13 +38,9 @@ func (s *State) hear(tab *Tab, event agent.Event) {
 	case agent.Pending:
 		tab.Pending = event
 	case agent.ApprovalNeeded:
-		card := approvalCard(tab, event)
-		if card.call = tab.waiting(event); card.call != nil {
-			card.call.Waiting = true
-		}
-		s.ask(tab, card, "needs your approval")
+		s.ask(tab, approvalCard(tab, event), tab.waiting(event), "needs your approval")
 	case agent.AnswersNeeded:
-		s.ask(tab, newForm(tab, event), "has a question")
+		s.ask(tab, newForm(tab, event), tab.asking(), "has a question")
 	case agent.Withdrawn:
 		s.dropCards(tab, func(c Card) bool { return c.guard().id == event.ID })
 		s.settle()
@@ -122,7 +118,7 @@ func (t *Tab) addItem(item *sessions.Item) {
 	case sessions.Result, sessions.Report:
 		t.addResult(item)
 	case sessions.Summary:
-		t.add(layout.NewEntry(layout.Note, cmp.Or(item.Shown, compacted))).Item = item
+		t.add(layout.NewEntry(layout.Note, describeSummary(item))).Item = item
 	case sessions.Note:
 		t.add(layout.NewEntry(layout.Note, words)).Item = item
 	}
@@ -185,7 +181,9 @@ func (t *Tab) finish(entry **layout.Entry, kind layout.Kind, words string, item 
 }
 
 func (s *State) endTurn(tab *Tab, ended agent.TurnEnded) {
-	tab.abandonCalls()
+	if tab.abandonCalls(); ended.Stop == agent.StopCancelled && tab == s.Tab() {
+		s.Say("turn interrupted")
+	}
 	s.Do(FindBranch{tab.Key, tab.Status.Dir})
 	if s.blurred && ended.Stop == agent.StopAnswered {
 		s.notify(tab, "has finished")
@@ -194,7 +192,21 @@ func (s *State) endTurn(tab *Tab, ended agent.TurnEnded) {
 	}
 }
 
-func (s *State) ask(tab *Tab, card Card, need string) {
+// asking returns the call that puts questions, or nil.
+func (t *Tab) asking() *layout.Entry {
+	for _, call := range t.calls {
+		if call.Card.Tool == "ask" && !call.Waiting {
+			return call
+		}
+	}
+	return nil
+}
+
+// ask queues a card. The call that waits for it, if that is known, says so.
+func (s *State) ask(tab *Tab, card Card, call *layout.Entry, need string) {
+	if card.guard().call = call; call != nil {
+		call.Waiting = true
+	}
 	tab.Cards = append(tab.Cards, card)
 	if s.settle(); s.blurred || tab != s.Tab() {
 		s.notify(tab, need)

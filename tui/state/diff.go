@@ -48,12 +48,12 @@ func (s *State) openDiff(turn bool) {
 		case len(files) == 0:
 			body = layout.Stack{layout.Lines(remark("no file has changed", other))}
 		default:
-			body = diffSheets(place, files, remark("n next file", "p previous", other))
+			body = diffSheets(place, files, remark("←/→ file", other))
 		}
 		return func(*State) {
 			pager.Body = body
-			pager.Keys["n"] = func(s *State) { pager.toPart(body, s.Drawn.Body, true) }
-			pager.Keys["p"] = func(s *State) { pager.toPart(body, s.Drawn.Body, false) }
+			pager.Keys["right"] = func(s *State) { pager.toPart(body, s.Drawn.Body, true) }
+			pager.Keys["left"] = func(s *State) { pager.toPart(body, s.Drawn.Body, false) }
 		}
 	}}})
 }

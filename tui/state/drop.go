@@ -1,12 +1,15 @@
 package state
 
 import (
+	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"kicode/agent/attach"
 	"kicode/tui/editor"
 	"kicode/tui/input"
+	"kicode/tui/layout"
 	"kicode/tui/local"
 )
 
@@ -45,6 +48,9 @@ func (s *State) typeKey(field *editor.Editor, key input.Key) {
 			*b = burst{before: *field}
 		}
 		b.text, b.fast, b.at = b.text+key.Text, key.Name == "", s.Now
+		if strings.HasPrefix(key.Text, "/") {
+			s.Tab().setAside()
+		}
 	}
 	field.Insert(key.Text)
 }
@@ -85,4 +91,30 @@ func (s *State) checkDrop(before editor.Editor, added string) {
 			}
 		}
 	})})
+}
+
+// pasteDraft adds text that may be somebody else's. An @ in it offers no completion,
+// and one that reaches for a hidden file or out of the project is folded, where it attaches nothing.
+func (s *State) pasteDraft(pasted string) {
+	draft := &s.Tab().Draft
+	before := *draft
+	if draft.Paste(pasted); len(draft.Text())-len(before.Text()) == len(pasted) && reachesOut(pasted) {
+		*draft = before
+		lines := strings.Count(strings.TrimSuffix(pasted, "\n"), "\n") + 1
+		draft.Place(editor.Placeholder{Label: "[Pasted " + layout.Count(lines, "line") + "]", Text: pasted})
+	}
+	if strings.Contains(pasted, "@") {
+		s.closeCompletion()
+	}
+	s.checkDrop(before, pasted)
+}
+
+// reachesOut reports whether some words hold, among others, the mention of a path that is absolute or has a part that starts with a dot.
+func reachesOut(pasted string) bool {
+	words := strings.Fields(pasted)
+	return len(words) > 1 && slices.ContainsFunc(words, func(word string) bool {
+		path, mention := strings.CutPrefix(strings.TrimLeft(word, "([{"), "@")
+		path = filepath.ToSlash(strings.TrimPrefix(path, `"`))
+		return mention && path != "" && (path[0] == '~' || !filepath.IsLocal(path) || strings.Contains("/"+path, "/."))
+	})
 }

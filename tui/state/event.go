@@ -68,6 +68,7 @@ func (s *State) settle() {
 	if list, ok := s.Panel.(*List); ok {
 		list.searched(s)
 	}
+	s.resumeDraft()
 	s.complete()
 	if s.watched != s.Card() || s.Panel != nil {
 		s.watched = nil

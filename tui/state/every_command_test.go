@@ -143,7 +143,7 @@ func sessionTrials() map[string]func(trial) {
 			x.Enter("heron").Enter("/clear").Enter("otter")
 			equal(x.T, len(x.p.Last().Messages), 2)
 		},
-		"close":    func(x trial) { equal(x.T, len(x.Enter("hello").Enter("/new").Enter("/close").See("done").Tabs), 1) },
+		"close":    func(x trial) { equal(x.T, quits(x.Enter("hello").Enter("/new").Enter("/close")), 1) },
 		"continue": func(x trial) { x.Enter("heron").Enter("/clear").Miss("done").Enter("/continue").See("done") },
 		"diff":     func(x trial) { x.wrote().Enter("/diff").See("note.txt"); equal(x.T, x.Panel != nil, true) },
 		"exit":     func(x trial) { equal(x.T, quits(x.Enter("/exit")), 1) },

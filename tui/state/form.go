@@ -19,12 +19,15 @@ type Form struct {
 	Cursor int
 	// Own is set while the user types an answer.
 	Own *editor.Editor
+	// Written is what was last typed for each question, whether or not it was given as the answer.
+	Written []string
 
 	tab int
 }
 
 func newForm(tab *Tab, need agent.AnswersNeeded) *Form {
-	return &Form{Guard: Guard{id: need.ID}, Questions: need.Questions, Answers: make([]string, len(need.Questions)), tab: tab.Key}
+	n := len(need.Questions)
+	return &Form{Guard: Guard{id: need.ID}, Questions: need.Questions, Answers: make([]string, n), Written: make([]string, n), tab: tab.Key}
 }
 
 func (f *Form) field() *editor.Editor { return f.Own }
@@ -33,13 +36,12 @@ func (f *Form) options() []agent.Option { return f.Questions[f.Current].Options 
 
 func (f *Form) key(s *State, key input.Key) bool {
 	if f.Own != nil {
-		switch words := strings.TrimSpace(f.Own.Draft().Expanded()); {
-		case key.Name == "enter" && words != "":
-			f.answer(s, words)
-		case key.Name == "enter", key.Name == "esc":
-			f.Own = nil
-		default:
+		if key.Name != "enter" && key.Name != "esc" {
 			return false
+		}
+		words := strings.TrimSpace(f.Own.Draft().Expanded())
+		if f.Own, f.Written[f.Current] = nil, words; key.Name == "enter" && words != "" {
+			f.answer(s, words)
 		}
 		return true
 	}
@@ -94,6 +96,7 @@ func (f *Form) Pick(s *State, row int) {
 		f.answer(s, f.options()[row].Label)
 	default:
 		f.Own = &editor.Editor{}
+		f.Own.SetText(f.Written[f.Current])
 	}
 }
 

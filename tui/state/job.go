@@ -44,12 +44,12 @@ func (s *State) NextJob() {
 }
 
 // Detach is Work that sends a session's newest running call to the background.
-type Detach struct{}
+type Detach struct{ failed func(*State, error) }
 
 // Do implements Work.
-func (Detach) Do(env Env) Then {
+func (d Detach) Do(env Env) Then {
 	if err := env.Session.Background(); err != nil {
-		return func(s *State) { s.Refuse(err.Error()) }
+		return func(s *State) { d.failed(s, err) }
 	}
 	return nil
 }
@@ -63,7 +63,37 @@ func (stop StopJob) Do(env Env) Then {
 	return nil
 }
 
-func (s *State) background() { s.Do(Call{s.Tab().Key, Detach{}}) }
+// background detaches the newest call. A card shows while its call still waits
+// for a checkpoint, so a refusal is tried again for as long as that may take.
+func (s *State) background() {
+	const pause, mostTries = 50 * time.Millisecond, 40
+	tab, tries := s.Tab(), 0
+	meant := tab.Team.nextDetached()
+	var detach Detach
+	detach.failed = func(s *State, err error) {
+		if tries++; meant == nil || meant.Waiting || tries > mostTries {
+			s.Refuse(err.Error())
+			return
+		}
+		s.Do(Task{Work: WorkFunc(func(Env) Then {
+			time.Sleep(pause)
+			return func(s *State) {
+				if tab.Team.nextDetached() == meant {
+					s.Do(Call{tab.Key, detach})
+				}
+			}
+		})})
+	}
+	s.Do(Call{tab.Key, detach})
+}
+
+// nextDetached returns the card of the call that would go to the background, or nil.
+func (t *Team) nextDetached() *layout.Entry {
+	if len(t.detachable) == 0 {
+		return nil
+	}
+	return t.detachable[len(t.detachable)-1]
+}
 
 func (s *State) kill() {
 	s.Do(Call{s.Tab().Key, StopJob{s.Tab().Team.selected.Job}})
@@ -120,8 +150,8 @@ func (s *State) hintKeys(tab *Tab, event agent.Event) {
 		call.Hint = ""
 	}
 	team.detachable = slices.DeleteFunc(team.detachable, func(e *layout.Entry) bool { return !e.Running() || e.Job != "" })
-	if n := len(team.detachable); n > 0 {
-		team.detachable[n-1].Hint = s.shortHint("background", "background")
+	if call := team.nextDetached(); call != nil {
+		call.Hint = s.shortHint("background", "background")
 	}
 	for _, call := range team.jobs {
 		call.Hint = s.shortHint("kill", "kill")

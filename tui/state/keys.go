@@ -99,7 +99,7 @@ func (s *State) moveRows(by int) {
 	if !tab.Draft.MoveRows(by, s.Drawn.Editor) {
 		tab.recall.Move(&tab.Draft, s.History, by)
 		// A recalled command must not open the palette, which would take the arrows.
-		s.Completion = Completion{draft: tab.Draft.Text(), caret: tab.Draft.Caret(), closed: true}
+		s.closeCompletion()
 	}
 }
 
@@ -112,10 +112,11 @@ func (s *State) stop() {
 
 func (s *State) interrupt() {
 	switch tab := s.Tab(); {
+	case tab.Busy() && !tab.Turn.Stopping:
+		s.ClosePanel()
+		s.stop()
 	case s.Panel != nil:
 		s.ClosePanel()
-	case tab.Busy() && !tab.Turn.Stopping:
-		s.stop()
 	case len(tab.Cards) > 0 && !tab.Busy():
 		// A background call is asking, and no turn runs whose end would withdraw its card.
 		tab.Cards[0].refuse(s)
@@ -129,11 +130,17 @@ func (s *State) interrupt() {
 
 // quit leaves, but asks for the key again if that would stop work which is out of sight.
 func (s *State) quit() {
-	parked := slices.ContainsFunc(s.Tabs, func(t *Tab) bool { return t.Busy() && !t.Turn.Stopping || t.Team.Active() })
-	if parked && !s.warned {
+	if slices.ContainsFunc(s.Tabs, (*Tab).atWork) && !s.warned {
 		s.warned = true
 		s.Refuse("a session is still working; press again to quit")
 		return
+	}
+	s.leave()
+}
+
+func (s *State) leave() {
+	for _, tab := range s.Tabs {
+		s.keepDraft(tab)
 	}
 	s.Do(Quit{})
 }

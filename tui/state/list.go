@@ -109,6 +109,12 @@ func (l *List) SetRows(rows []Row) {
 	}
 }
 
+// resetRows is SetRows with the cursor placed afresh, on the best match.
+func (l *List) resetRows(rows []Row) {
+	l.Lines = nil
+	l.SetRows(rows)
+}
+
 // Selected returns the row under the cursor.
 func (l *List) Selected() (Row, bool) {
 	if l.Cursor < len(l.Lines) {

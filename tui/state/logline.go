@@ -80,7 +80,7 @@ func describeItem(item *sessions.Item) (words string, warning bool) {
 		}
 		return layout.Dotted(verb+card.Tool+" "+card.Title, card.Outcome, took), card.Failed
 	case item.Kind == sessions.Summary:
-		return cmp.Or(item.Shown, compacted), false
+		return describeSummary(item), false
 	case item.Kind == sessions.Note:
 		return item.Shown, false
 	}
@@ -95,4 +95,8 @@ func describeSubagent(info agent.Subagent) (words string, warning bool) {
 		return words + "failed", true
 	}
 	return words + "is " + string(info.Phase), false
+}
+
+func describeSummary(item *sessions.Item) string {
+	return cmp.Or(item.Shown, compacted)
 }

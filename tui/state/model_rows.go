@@ -62,7 +62,7 @@ func (p *modelPicker) refresh() {
 			rows = append(rows, p.row(name, shelf, model))
 		}
 	}
-	if p.list.Title = "Models · " + fmt.Sprint(count); free > 0 {
+	if p.list.Title = layout.Dotted(modelsTitle, layout.Count(count, "model")); free > 0 {
 		p.list.Title += fmt.Sprintf(" · %d free", free)
 	}
 	switch p.list.Note = strings.Join(failed, "; "); {
@@ -73,9 +73,10 @@ func (p *modelPicker) refresh() {
 	}
 	// A search that was typed before the models came is for them, not for the row that repeats it.
 	if row, _ := p.list.Selected(); row.Group == unlisted {
-		p.list.Lines = nil
+		p.list.resetRows(rows)
+	} else {
+		p.list.SetRows(rows)
 	}
-	p.list.SetRows(rows)
 }
 
 func (shelf Shelf) reason(err error) string {
@@ -114,10 +115,9 @@ func (p *modelPicker) row(group string, shelf Shelf, model catalog.Model) Row {
 	}
 	switch {
 	case model.Free:
-		row.Detail = "free"
+		row.Detail = "FREE"
 	case model.Price != nil:
-		row.Detail = fmt.Sprintf("$%.4g in, $%.4g out", model.Price.Input, model.Price.Output)
-		row.Keywords += " paid"
+		row.Detail = fmt.Sprintf("paid · $%.4g in, $%.4g out", model.Price.Input, model.Price.Output)
 	}
 	if model.Window > 0 {
 		row.Detail = layout.Dotted(row.Detail, layout.Tokens(model.Window))
@@ -131,7 +131,10 @@ func (p *modelPicker) row(group string, shelf Shelf, model catalog.Model) Row {
 	return row
 }
 
-const unlisted = "Not listed"
+const (
+	modelsTitle = "Select model"
+	unlisted    = "Not listed"
+)
 
 // typedRow offers the query as a model's id on the first usable endpoint, unless that lists it.
 func (p *modelPicker) typedRow(query string) (Row, bool) {

@@ -152,12 +152,12 @@ func chooseModel(s *State, name string) {
 func (s *State) openModels(only string, filter int, query string) {
 	p := &modelPicker{tab: s.Tab(), only: only}
 	p.list = &List{
-		Title: "Models", Note: "loading…", Filters: priceFilters(), Filter: filter, Typed: p.typedRow,
+		Title: modelsTitle, Note: "loading…", Filters: priceFilters(), Filter: filter, Typed: p.typedRow,
 		OnChoose: func(s *State, row Row) { s.takeModel(row, false) },
 		Keys: []ListKey{
+			{"ctrl+a", "change provider", func(s *State, _ Row) { s.chooseProvider() }},
 			{"ctrl+f", "favorite", p.toggleFavorite},
-			{"ctrl+a", "provider", func(s *State, _ Row) { s.chooseProvider() }},
-			{"ctrl+s", "save as default", func(s *State, row Row) { s.takeModel(row, true) }},
+			{"ctrl+s", "set default", func(s *State, row Row) { s.takeModel(row, true) }},
 		},
 	}
 	p.list.Search.SetText(query)
@@ -231,11 +231,16 @@ func (p *modelPicker) toggleFavorite(s *State, row Row) {
 
 // chooseProvider lists the declared providers that can be used, and then the models of one.
 func (s *State) chooseProvider() {
-	var rows []Row
-	for _, endpoint := range s.Config.Endpoints() {
-		if s.Config.Usable(endpoint) == nil {
-			rows = append(rows, Row{ID: endpoint.Name, Label: endpoint.Name, Detail: endpoint.BaseURL, Current: endpoint.Name == s.Tab().Status.Provider})
+	list := &List{Title: "Providers", Hint: "/connect adds another", OnChoose: func(s *State, row Row) { s.openModels(row.ID, 0, "") }}
+	current := s.Tab().Status.Provider
+	s.Choose(list, nil)
+	s.consult(func(settings *config.Config) Then {
+		var rows []Row
+		for _, endpoint := range settings.Endpoints() {
+			if settings.Usable(endpoint) == nil {
+				rows = append(rows, Row{ID: endpoint.Name, Label: endpoint.Name, Detail: endpoint.BaseURL, Current: endpoint.Name == current})
+			}
 		}
-	}
-	s.Choose(&List{Title: "Providers", Hint: "/connect adds another", OnChoose: func(s *State, row Row) { s.openModels(row.ID, 0, "") }}, rows)
+		return func(*State) { list.SetRows(rows) }
+	})
 }

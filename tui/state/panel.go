@@ -44,7 +44,7 @@ func (p *Pager) key(s *State, key input.Key) bool {
 		return true
 	}
 	switch key.Name {
-	case "esc", "enter", "q":
+	case "esc", "enter":
 		s.ClosePanel()
 	case "home":
 		p.Top = 0
@@ -53,6 +53,9 @@ func (p *Pager) key(s *State, key input.Key) bool {
 	case "space":
 		scrollBody(&p.Top, p.Body, s.Drawn.Body, "pgdown")
 	default:
+		if key.Text != "" {
+			s.ClosePanel() // the user has gone on to the next prompt
+		}
 		return scrollBody(&p.Top, p.Body, s.Drawn.Body, key.Name)
 	}
 	return true

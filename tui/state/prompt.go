@@ -1,7 +1,6 @@
 package state
 
 import (
-	"slices"
 	"strings"
 
 	"kicode/agent/gate"
@@ -19,7 +18,8 @@ func (s *State) submit() {
 	case line == "!" && isShell(draft.Shown()):
 		s.Refuse("usage: !<command>")
 	default:
-		s.takeDraft(true)
+		s.Tab().takeDraft()
+		s.remember(draft.Expanded(), true)
 		s.sendDraft(draft, false)
 	}
 }
@@ -53,22 +53,6 @@ func (sh Shell) Do(env Env) Then {
 	return nil
 }
 
-// takeDraft empties the editor, and keeps its line in the history if it may be recorded.
-func (s *State) takeDraft(record bool) {
-	tab := s.Tab()
-	line := tab.Draft.Draft().Expanded()
-	tab.Draft, tab.recall = editor.Editor{}, editor.Recall{}
-	if record && (len(s.History) == 0 || s.History[len(s.History)-1] != line) {
-		s.History = append(s.History, line)
-		s.Do(Record{line})
-	}
-}
-
-// Recalled brings the prompts of earlier runs, oldest first.
-type Recalled struct{ Prompts []string }
-
-func (r Recalled) apply(s *State) { s.History = slices.Concat(r.Prompts, s.History) }
-
 // Send hands a message to the session in view. During a turn it steers, unless it is queued.
 func (s *State) Send(send Send) {
 	send.tab = s.Tab().Key
@@ -90,14 +74,13 @@ func (send Send) failed(s *State, err error) {
 	if tab == nil {
 		return
 	}
-	if tab.Warn(err.Error()); !tab.Turn.Running {
+	if tab.Warn(Advice(err.Error())); !tab.Turn.Running {
 		tab.Turn = Turn{}
 	}
 	if send.Draft.Shown() == "" {
 		tab.GiveBack(send.Prompt)
 	} else {
-		tab.openLine()
-		tab.Draft.InsertDraft(send.Draft)
+		tab.giveBack(func() { tab.Draft.InsertDraft(send.Draft) })
 	}
 }
 

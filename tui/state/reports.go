@@ -3,7 +3,6 @@ package state
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"math"
 	"runtime"
 	"slices"
@@ -59,14 +58,15 @@ func share(used, limit int) string {
 func showStatus(s *State, _ string) {
 	tab, status := s.Tab(), s.Tab().Status
 	mode, _ := layout.Mode(status.Mode)
-	backups := slices.Clone(s.Config.FallbackModels)
-	for _, spare := range s.Config.Fallback {
+	files, servers := s.Sources()
+	backups := slices.Clone(s.settings().FallbackModels)
+	for _, spare := range s.settings().Fallback {
 		backups = append(backups, strings.TrimSuffix(spare.Model+" @ "+cmp.Or(spare.Provider, spare.BaseURL), " @ "))
 	}
 	s.Panel = &Pager{Title: "Status", Body: facts(
 		"Session", layout.Dotted(tab.Title(), tab.ID),
 		"Model", cmp.Or(status.Model, "none"),
-		"Endpoint", cmp.Or(layout.Dotted(status.Provider, status.BaseURL), s.Problem),
+		"Endpoint", cmp.Or(layout.Dotted(status.Provider, status.BaseURL), Advice(s.Problem)),
 		"Backups", strings.Join(backups, ", "),
 		"Effort", cmp.Or(status.Variant, defaultVariant),
 		"Mode", mode,
@@ -74,8 +74,8 @@ func showStatus(s *State, _ string) {
 		"Folder", layout.Dotted(s.Shorten(status.Dir), tab.Branch),
 		"Context", share(status.Context, status.Window),
 		"Budget", share(status.Usage.Total(), status.Budget),
-		"MCP servers", strings.Join(slices.Sorted(maps.Keys(s.Config.MCP)), ", "),
-		"Settings", cmp.Or(s.shortenAll(s.Config.Files), "no kicode.json"),
+		"MCP servers", servers,
+		"Settings", cmp.Or(files, "no kicode.json"),
 	)}
 }
 
@@ -102,7 +102,7 @@ func showStats(s *State, _ string) {
 }
 
 func showDebug(s *State, _ string) {
-	version, terminal, display, warnings := s.Version, s.Terminal, s.Display, s.Config.Warnings
+	version, terminal, display, warnings := s.Version, s.Terminal, s.Display, s.settings().Warnings
 	s.report("Debug", func(env Env) *layout.Sheet {
 		route, key, sandbox := "", "none", "available"
 		if chain, err := env.Session.Routes(); err != nil {
@@ -152,7 +152,7 @@ func RoutesSheet(all []routes.Health) *layout.Sheet {
 	if len(all) == 0 {
 		return layout.Prose("No route has been used on this machine yet.", text.Style{FG: text.Muted})
 	}
-	sheet := layout.Lines()
+	sheet := layout.Lines(text.Plain("route health: "+layout.Count(len(all), "route")+" remembered on this machine", text.Style{FG: text.Muted}), nil)
 	for _, route := range all {
 		color := cmp.Or(map[routes.State]text.Color{routes.Broken: text.Danger, routes.Unknown: text.Muted, routes.Healthy: text.Success}[route.State], text.Warning)
 		line := text.Line{layout.Ink(text.Default, route.Model+" @ "+route.Host)}
@@ -196,7 +196,7 @@ func ContextSheet(shares []agent.Share, window, compactsAt int) *layout.Sheet {
 	bar = append(bar, layout.Ink(text.Border, strings.Repeat("░", cells-bar.Width())))
 	sheet := layout.Lines(bar, text.Plain("about "+cmp.Or(share(total, window), layout.Tokens(total)+" tokens"), text.Style{}), nil)
 	for i, part := range shares {
-		sheet.AddTerm(layout.Ink(colors[i%len(colors)], fmt.Sprintf("█ %6s", layout.Tokens(part.Tokens))), column, text.Plain(part.Name, text.Style{}))
+		sheet.AddTerm(layout.Ink(colors[i%len(colors)], fmt.Sprintf("■ %6s", layout.Tokens(part.Tokens))), column, text.Plain(part.Name, text.Style{}))
 	}
 	if compactsAt > 0 {
 		sheet.Add(nil, text.Plain("Compacts at "+layout.Tokens(compactsAt)+"; /compact does it now.", text.Style{FG: text.Muted}))

@@ -29,7 +29,7 @@ type Team struct {
 
 func rosterCommands() []Command {
 	return []Command{
-		{Name: "agents", Args: "[name]", Help: "Show or hide the subagents, or read what one is doing", WhileBusy: true, Run: (*State).agents},
+		{Name: "agents", Args: "[name]", Help: "Show or hide the subagents, or read one", WhileBusy: true, Run: (*State).agents},
 		{Name: "bg", Aliases: []string{"background"}, Help: "Send the running call to the background", WhileBusy: true,
 			Run: func(s *State, _ string) { s.background() }},
 		{Name: "jobs", Help: "Select the next background call", WhileBusy: true, Run: func(s *State, _ string) { s.NextJob() }},

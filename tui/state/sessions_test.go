@@ -181,11 +181,12 @@ func TestTheUsersOwnCommands(t *testing.T) {
 
 func TestAnUnknownCommandSaysWhatToDo(t *testing.T) {
 	for word, answer := range map[string]string{
-		"/plugins": "no plugins", "/share": "/export", "/login": "/connect",
+		"/plugins": "/plugins is not available", "/share": "/export", "/login": "/connect",
 		"/udno": "did you mean /undo?", "/sesions": "did you mean /sessions?", "/forks": "did you mean /fork?", "/compactness": "a space before it",
 	} {
 		ui := uitest.New(t, 120, 24).Keys(word + "<enter>").See(answer)
-		equal(t, ui.Tab().Draft.Text(), word)
+		equal(t, ui.Tab().Draft.Text(), "")
+		equal(t, ui.Keys("<up>").Tab().Draft.Text(), word)
 	}
 }
 

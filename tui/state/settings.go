@@ -54,7 +54,7 @@ func (s *State) setSetting(setting config.Setting, value string) {
 }
 
 func (s *State) openSettings(at string) {
-	list := &List{Title: "Settings", Stays: true, Hint: "←/→ or enter changes"}
+	list := &List{Title: "Settings", Stays: true, Hint: "‹/› change · enter value · ↑↓ move · esc close"}
 	rows := func(s *State) (rows []Row) {
 		for _, setting := range settingRows() {
 			rows = append(rows, Row{ID: setting.Key, Label: setting.Label, Group: setting.Group, Help: setting.Help,
@@ -103,7 +103,7 @@ func (s *State) save(key, value string, done Then) {
 	s.saving++
 	s.inSession(func(env Env) Then {
 		err := env.Host.Save(key, value)
-		settings := env.Host.Config()
+		settings := loadConfig(env)
 		told := saying(err, "saved: "+key+" "+value)
 		if key == approveKey {
 			if trouble := setApproval(env, gate.Approval(settings.Approve)); err == nil && trouble != nil {
@@ -116,7 +116,7 @@ func (s *State) save(key, value string, done Then) {
 		return func(s *State) {
 			// Only the last of several quick steps is followed, or the screen would go back to an earlier one.
 			if s.saving--; s.saving == 0 && err == nil {
-				if s.Configure(settings); key == "thinking" {
+				if s.configure(settings); key == "thinking" {
 					s.Display.Thinking = settings.Display.Thinking
 				}
 			}
@@ -141,7 +141,7 @@ func chooseTheme(s *State, name string) {
 		rows = append(rows, row)
 	}
 	s.Choose(&List{
-		Title: "Themes", Hint: "enter keeps it · esc goes back to " + had,
+		Title: "Themes", Hint: "enter keep · esc back to " + had,
 		OnMove:   func(s *State, row Row) { s.Display.Theme = row.ID },
 		OnClose:  func(s *State) { s.Display.Theme = had },
 		OnChoose: func(s *State, row Row) { s.save("theme", row.ID, nil) },
@@ -178,7 +178,7 @@ func (s *State) chooseWord(title, key, arg, current string, details map[string]s
 			return reloaded(env, savedAs(env, err, key+" "+row.ID, key))
 		})
 	}
-	s.Choose(&List{Title: title, Keys: []ListKey{{"ctrl+s", "save as default", keep}}, OnChoose: func(s *State, row Row) { set(s, row.ID) }}, rows)
+	s.Choose(&List{Title: title, Keys: []ListKey{{"ctrl+s", "set default", keep}}, OnChoose: func(s *State, row Row) { set(s, row.ID) }}, rows)
 }
 
 const defaultVariant = "default"
@@ -215,23 +215,10 @@ func reload(s *State, _ string) {
 	tab := s.Tab()
 	s.inSession(func(env Env) Then {
 		env.Host.Reload()
-		settings, own := env.Host.Config(), env.Session.Config()
+		settings, own := loadConfig(env), env.Session.Config()
 		return func(s *State) {
-			for _, warning := range slices.Concat(s.Configure(settings), own.Warnings) {
-				if own.Untrusted == nil || !mentionsTrust(warning) {
-					tab.Warn(warning)
-				}
-			}
-			s.askTrust(own.Untrusted)
+			s.raise(tab, own, s.configure(settings))
 			tab.Note("reloaded " + cmp.Or(s.shortenAll(own.Files), "the instructions; there is no kicode.json"))
 		}
 	})
-}
-
-func (s *State) shortenAll(paths []string) string {
-	short := make([]string, len(paths))
-	for i, path := range paths {
-		short[i] = s.Shorten(path)
-	}
-	return strings.Join(short, ", ")
 }

@@ -51,7 +51,7 @@ func pasteInto(ui *uitest.UI, words string) *uitest.UI {
 func TestANewUserReachesAnAnswer(t *testing.T) {
 	ui, p := setUp(t, host.Options{}, func(p *hosttest.Project) { _ = os.RemoveAll(p.Home) })
 	ui.See("Not connected").Enter("/connect").Enter("custom").Enter("localhost").See("must be a URL")
-	ui.Keys("<ctrl+u>").Enter(p.URL + "/chat/completions").See("Models · 3 · 1 free").Keys("<esc>").See("No model yet")
+	ui.Keys("<ctrl+u>").Enter(p.URL + "/chat/completions").See("Select model · 3 models · 1 free").Keys("<esc>").See("No model yet")
 	ui.Enter("/models").Enter("otter").See("otter-9b:free · v0.0.0", "config: ").Miss("Not connected")
 	ui.Enter("hello").See("done")
 	equal(t, p.Last().Model, "otter-9b:free")
@@ -97,8 +97,8 @@ func TestAServiceWithNoKeyIsDeclaredAndNotAsked(t *testing.T) {
 
 func TestTheModelListKeepsFavoritesAndSavesDefaults(t *testing.T) {
 	ui, p := setUp(t, host.Options{}, nil)
-	ui.Enter("/models free").See("otter-9b:free", "free · 32").Miss("walrus").Keys("<tab>wal<ctrl+f>").Settle()
-	ui.See("Favorites", "$3 in, $15 out", "★").Keys("<ctrl+s>").Settle().See("saved: walrus")
+	ui.Enter("/models free").See("otter-9b:free", "FREE · 32K").Miss("walrus").Keys("<tab>wal<ctrl+f>").Settle()
+	ui.See("Favorites", "paid · $3 in, $15 out", "★").Keys("<ctrl+s>").Settle().See("saved: walrus")
 	equal(t, savedConfig(p).Model, "walrus")
 	ui.Enter("/models hidden-1").See("Not listed").Enter("").Enter("hello")
 	equal(t, p.Last().Model, "hidden-1")

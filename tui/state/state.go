@@ -5,7 +5,6 @@ package state
 
 import (
 	"path/filepath"
-	"reflect"
 	"strings"
 	"time"
 
@@ -81,38 +80,12 @@ type Flash struct {
 // New returns the state of the first frame, and the effects that load the rest.
 func New(setup Setup) (*State, []Effect) {
 	s := &State{Setup: setup, Display: setup.Config.Display, commands: commandTable()}
-	s.askTrust(setup.Config.Untrusted)
 	tab := s.addTab(setup.Session)
 	s.open(tab, setup.Continue)
-	for _, warning := range append(s.Configure(setup.Config), setup.Config.Warnings...) {
-		// The trust card says the same, and offers the remedy.
-		if untrusted := setup.Config.Untrusted; untrusted == nil || !mentionsTrust(warning) {
-			tab.Warn(warning)
-		}
-	}
+	var warnings []string
+	s.actions, warnings = bind(actionTable(), s.Display.Keys)
+	s.raise(tab, s.Config, warnings)
 	return s, s.takeEffects()
-}
-
-// Configure follows settings that have just been read, and returns what is wrong with their keys.
-func (s *State) Configure(settings *config.Config) (warnings []string) {
-	old, thinking := s.Config, s.Display.Thinking
-	s.Config, s.Display = settings, settings.Display
-	// What the user has toggled or declined stands until the settings behind it change.
-	if settings.Display.Thinking == old.Display.Thinking {
-		s.Display.Thinking = thinking
-	}
-	if !reflect.DeepEqual(settings.Untrusted, old.Untrusted) {
-		s.askTrust(settings.Untrusted)
-	}
-	if settings != old {
-		if routes, err := settings.Routes(); err != nil {
-			s.Route, s.Problem = providers.Route{}, err.Error()
-		} else {
-			s.Route, s.Problem = routes[0], ""
-		}
-	}
-	s.actions, warnings = bind(actionTable(), settings.Display.Keys)
-	return warnings
 }
 
 // Tab returns the tab in view.
@@ -168,4 +141,12 @@ func (s *State) Shorten(path string) string {
 		return "~" + rest
 	}
 	return path
+}
+
+func (s *State) shortenAll(paths []string) string {
+	short := make([]string, len(paths))
+	for i, path := range paths {
+		short[i] = s.Shorten(path)
+	}
+	return strings.Join(short, ", ")
 }

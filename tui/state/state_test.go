@@ -138,7 +138,7 @@ func TestEnterSteersAndQueueWaits(t *testing.T) {
 }
 
 func TestCtrlCStopsThenClearsThenQuits(t *testing.T) {
-	ui := busy(t).Keys("draft<ctrl+c>").See("stopping", "draft")
+	ui := busy(t).Keys("draft<ctrl+c>").See("interrupting the turn", "draft")
 	equal(t, len(uitest.Work[state.Stop](ui)), 1)
 	equal(t, quits(ui.Hear(agent.TurnEnded{}).Keys("<ctrl+c>").Miss("draft")), 0)
 	equal(t, quits(ui.Keys("<ctrl+_>").See("draft").Keys("<ctrl+c><ctrl+c>")), 1)
@@ -212,9 +212,9 @@ func TestClicksFoldCardsAndSwitchMode(t *testing.T) {
 }
 
 func TestSlashWords(t *testing.T) {
-	ui := uitest.New(t, 100, 24).Keys("/usr/bin/x fails<enter> /help<enter>/nonsense<enter>").See("no command /nonsense")
+	ui := uitest.New(t, 100, 24).Keys("/usr/bin/x fails<enter> /help<enter>/nonsense here<enter>").See("/nonsense is not available")
 	equal(t, sent(ui), []string{"/usr/bin/x fails", " /help"})
-	equal(t, ui.Tab().Draft.Text(), "/nonsense")
+	equal(t, ui.Tab().Draft.Text(), "/nonsense here")
 	equal(t, ui.Keys("<ctrl+u>/queu<enter>").Tab().Draft.Text(), "/queue ")
 	ui.Keys("<ctrl+u>/mode<enter>2<enter>").See("[PLAN]").Keys("/mode fast<enter>").See("usage: /mode")
 	equal(t, ui.Keys("kept<ctrl+p>mode<enter>").Click("edits files").See("[BUILD]").Tab().Draft.Text(), "kept")
@@ -268,4 +268,21 @@ func BenchmarkListSearch(b *testing.B) {
 	for b.Loop() {
 		ui.Keys("m<backspace>")
 	}
+}
+
+func TestCtrlCStopsTheTurnBehindAPanel(t *testing.T) {
+	ui := busy(t).Keys("/help<enter><ctrl+c>").Miss("Commands")
+	equal(t, len(uitest.Work[state.Stop](ui)), 1)
+	ui.Hear(agent.TurnEnded{Stop: agent.StopCancelled}).See("turn interrupted")
+	equal(t, quits(ui.Keys("/help<enter><ctrl+c>")), 0)
+}
+
+func TestCloseLeavesUnlessAnotherTabIsWorking(t *testing.T) {
+	ui := busy(t).Keys("/new<enter>/close<enter>").See("still working")
+	equal(t, []int{quits(ui), len(ui.Tabs)}, []int{0, 1})
+	equal(t, quits(ui.Keys("/close<enter>")), 1)
+}
+
+func TestALongRemarkIsShownWhole(t *testing.T) {
+	uitest.New(t, 50, 24).See("session session-i").Keys("/plugins<enter>").See("not available", "instead")
 }

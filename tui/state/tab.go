@@ -46,8 +46,10 @@ type Tab struct {
 	paging bool
 	// seekingStart keeps the view at the top while the pages before it arrive.
 	seekingStart bool
-	seeking      int64  // the item to jump to, once its page has been read
-	returned     string // the draft as an undo left it
+	seeking      int64         // the item to jump to, once its page has been read
+	returned     string        // the draft, as kicode put it there
+	aside        editor.Editor // that draft, while a command is typed in its place
+	folder       *folder       // nil until the session has been asked
 	own          OwnCommands
 	thought      *layout.Entry // streaming, like answer
 	answer       *layout.Entry
@@ -76,6 +78,8 @@ type Turn struct {
 
 // Busy reports whether a turn runs, or is about to.
 func (t *Tab) Busy() bool { return t.Turn.Running || t.Turn.Requested }
+
+func (t *Tab) atWork() bool { return t.Busy() && !t.Turn.Stopping || t.Team.Active() }
 
 // Loading reports whether a stored conversation is still on its way.
 func (t *Tab) Loading() bool { return t.stage == resuming }
@@ -183,6 +187,7 @@ func (s *State) removeTab(tab *Tab) {
 	if i < 0 {
 		return
 	}
+	s.keepDraft(tab)
 	if s.Tabs = slices.Delete(s.Tabs, i, i+1); len(s.Tabs) == 0 {
 		s.addTab("")
 	} else if i < s.Active || s.Active == len(s.Tabs) {
@@ -214,6 +219,7 @@ func (o Opened) apply(s *State) {
 		tab.ID, tab.stage = o.ID, opened
 		s.hear(tab, o.Status)
 		s.Do(FindBranch{tab.Key, tab.Status.Dir})
+		s.survey(tab)
 	}
 }
 

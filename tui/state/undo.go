@@ -43,16 +43,13 @@ func (s *State) revert(tab *Tab, step func(*host.Session) (agent.Undone, error))
 
 // reverted says what was undone, and swaps the prompt in the editor unless the user has worked on that.
 func (t *Tab) reverted(undone agent.Undone) {
-	if t.returned != "" && t.Draft.Draft().Expanded() == t.returned {
+	if t.asReturned() {
 		t.Draft.SetText("")
 	}
 	heading := "redone"
 	if t.returned = ""; undone.Prompt.Text != "" || len(undone.Prompt.Media) > 0 {
 		heading = "undone; /redo brings it back"
-		alone := t.Draft.Empty()
-		if t.GiveBack(undone.Prompt); alone {
-			t.returned = t.Draft.Draft().Expanded()
-		}
+		t.GiveBack(undone.Prompt)
 	}
 	var restored, merged, left []string
 	for i, entry := range slices.Concat(undone.Files, undone.Folders) {

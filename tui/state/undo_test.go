@@ -57,7 +57,7 @@ func TestUndoReturnsAttachmentsAndReplacesOnlyAnUntouchedDraft(t *testing.T) {
 func TestTheDiffSwitchesScopeAndStepsByFile(t *testing.T) {
 	p := hosttest.New(t, runs("seq 100 >early"), script.Say("."), runs("seq 200 300 >late"), script.Say("."))
 	ui := working(t, p).Enter("/diff").See("no file has changed").Keys("<esc>").Enter("one").Enter("two")
-	ui.Enter("/diff").See("2 files").Miss("1 + 200").Keys("nn").See("1 + 200").Keys("p").See("A early +100").Miss("2 files")
+	ui.Enter("/diff").See("2 files").Miss("1 + 200").Keys("<right><right>").See("1 + 200").Keys("<left>").See("A early +100").Miss("2 files")
 	ui.Keys("<tab>").Settle().See("last turn", "1 file +101").Miss("A early")
 }
 
@@ -143,7 +143,7 @@ func TestWorktrees(t *testing.T) {
 	gitIn(t, dir, "add .")
 	gitIn(t, dir, "commit -qm two")
 	refused("a tab works there")
-	ui.Enter("/close")
+	ui.Click("×").Settle()
 	gitIn(t, dir, "checkout -q --detach")
 	gitIn(t, dir, "commit -q --allow-empty -m three")
 	ui.Enter("/worktrees lexer").Keys("<ctrl+d>").Settle().See("commits on no branch").Keys("<esc>")

@@ -115,11 +115,7 @@ func (t Trust) Do(env Env) Then {
 	if err := env.Host.Trust(t.Shown); err != nil {
 		return Failure(err)
 	}
-	loaded := env.Host.Config()
-	return func(s *State) {
-		s.Configure(loaded)
-		s.Say("the project's settings now apply")
-	}
+	return reloaded(env, saying(nil, "the project's settings now apply"))
 }
 
 // Failure returns a result that tells the user of an error, or nil if there is none.

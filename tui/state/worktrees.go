@@ -78,9 +78,7 @@ func (p *worktreePicker) show(s *State) {
 		}
 		rows = append(rows, create)
 	}
-	// The best match is first, and so must the cursor be.
-	p.SetRows(nil)
-	p.SetRows(rows)
+	p.resetRows(rows)
 }
 
 func (p *worktreePicker) choose(s *State, row Row) {

@@ -31,7 +31,7 @@ func (c *canvas) form(area *layout.Rect, room int, form *state.Form) {
 	if form.Own != nil {
 		hint = "enter confirm · esc back"
 	} else if len(form.Questions) > 1 {
-		hint += " · tab next"
+		hint = "tab next · " + hint
 	}
 	first := around(options.cursor, optionRows, len(options.lines))
 	above := slices.Concat(gap, []text.Line{strip(form, width)}[:stripRows], gap, question[:questionRows], gap)
@@ -65,10 +65,9 @@ func strip(form *state.Form, width int) text.Line {
 		}
 		line = append(line, layout.Space(3))
 	}
-	if len(form.Questions) > 1 {
-		line = append(line, layout.Ink(text.Muted, "Submit"))
-	}
-	return fitting(width, line, text.Line{layout.Ink(text.Muted, fmt.Sprintf("%d/%d ", form.Current+1, len(form.Questions))), current})
+	line = append(line, layout.Ink(text.Muted, "Submit"))
+	titled := append(text.Line{layout.Bold(text.Default, "Questions"), layout.Ink(text.Border, " │ ")}, line...)
+	return fitting(width, titled, line, text.Line{layout.Ink(text.Muted, fmt.Sprintf("%d/%d ", form.Current+1, len(form.Questions))), current})
 }
 
 // optionLines are the rows of a question's options, and the option that each belongs to.
@@ -102,6 +101,9 @@ func (c *canvas) options(form *state.Form, width int, describeAll bool) optionLi
 			lines, caret = field(form.Own, number, "Type your own answer", width, 3)
 			out.cursor, out.caretX = len(out.lines)+caret.Y, caret.X
 		case i == len(options):
+			if written := form.Written[form.Current]; written != "" {
+				lines[0] = append(lines[0], layout.Ink(text.Muted, ": "+written))
+			}
 		case options[i].Label == answer:
 			lines[0] = append(lines[0], layout.Ink(text.Success, " ✓"))
 		}

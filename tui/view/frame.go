@@ -25,7 +25,9 @@ func Frame(s *state.State, width, height int) (screen.Frame, state.Drawn) {
 	area := whole
 
 	c.footer(takeBottom(&area, rowIf(height >= 3)).Column())
-	c.stateRow(takeBottom(&area, rowIf(height >= cosy || height >= 6 && s.Card() == nil)).Column())
+	if height >= cosy || height >= 6 && s.Card() == nil {
+		c.stateRow(&area)
+	}
 	if c.showsTabs() {
 		c.tabs(takeTop(&area, 1))
 	}

@@ -1,12 +1,12 @@
 package view
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
 	"kicode/agent/config"
 	"kicode/tui/layout"
+	"kicode/tui/state"
 	"kicode/tui/text"
 )
 
@@ -19,7 +19,7 @@ const wordmark = `██     ▀▀ |                   ██
 // home says what is in play before there is a conversation.
 func (c *canvas) home(area layout.Rect) {
 	var facts []text.Line
-	for _, fact := range c.facts() {
+	for _, fact := range c.facts(area.W) {
 		facts = append(facts, text.Wrap(fact, min(area.W, 72))...)
 	}
 	var lines []text.Line
@@ -44,11 +44,13 @@ func (c *canvas) home(area layout.Rect) {
 	}
 }
 
-func (c *canvas) facts() []text.Line {
+func (c *canvas) facts(width int) []text.Line {
 	version := "v" + strings.TrimPrefix(c.Version, "v")
+	models := text.Line{layout.Ink(text.Accent, "/models"), layout.Ink(text.Muted, " to choose a model")}
+	help := text.Line{layout.Ink(text.Accent, "/help"), layout.Ink(text.Muted, " for commands")}
 	facts := []text.Line{
 		{layout.Ink(text.Default, c.Tab().Status.Model), layout.Ink(text.Muted, " · "+version)},
-		{layout.Ink(text.Accent, "/models"), layout.Ink(text.Muted, " switches model · "), layout.Ink(text.Accent, "/help"), layout.Ink(text.Muted, " lists commands and keys")},
+		fitting(width, slices.Concat(models, muted(" · "), help), help),
 	}
 	if c.Tab().Status.BaseURL == "" {
 		facts = []text.Line{
@@ -57,29 +59,20 @@ func (c *canvas) facts() []text.Line {
 		}
 		// With an endpoint declared, what is missing is something more particular.
 		if strings.HasPrefix(c.Problem, config.ErrNoModel.Error()) {
-			facts[0][0].Text = "No model yet"
-			facts[1] = text.Line{layout.Ink(text.Accent, "/models"), layout.Ink(text.Muted, " chooses one")}
+			facts[0][0].Text, facts[1] = "No model yet", models
 		} else if c.Problem != "" && (len(c.Config.Providers) > 0 || c.Config.BaseURL != "") {
-			facts[1] = text.Plain(c.Problem, text.Style{})
+			facts[1] = text.Plain(state.Advice(c.Problem), text.Style{})
 		}
 	}
-	var files, servers []string
-	for _, file := range c.Config.Files {
-		files = append(files, c.Shorten(file))
-	}
-	for _, name := range slices.Sorted(maps.Keys(c.Config.MCP)) {
-		if enabled := c.Config.MCP[name].Enabled; enabled == nil || *enabled {
-			servers = append(servers, name)
-		}
-	}
-	if len(files)+len(servers) > 0 && c.height >= roomy {
+	files, servers := c.Sources()
+	if files+servers != "" && c.height >= roomy {
 		facts = append(facts, nil)
 	}
-	if len(servers) > 0 {
-		facts = append(facts, muted("MCP: "+strings.Join(servers, ", ")))
+	if servers != "" {
+		facts = append(facts, muted("MCP: "+servers))
 	}
-	if len(files) > 0 {
-		facts = append(facts, muted("config: "+strings.Join(files, ", ")))
+	if files != "" {
+		facts = append(facts, muted("config: "+files))
 	}
 	return facts
 }

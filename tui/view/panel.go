@@ -51,6 +51,8 @@ func (c *canvas) box(area layout.Rect, title, count string) {
 	if count != "" {
 		count = " " + count + " "
 	}
+	// Ends of words beside the box would read as a fault.
+	clear(c.rows[min(area.Y, c.height):min(area.Y+area.H, c.height)])
 	side := layout.Ink(text.Border, "│")
 	for y := 1; y < area.H-1; y++ {
 		c.fill(area.Row(y), text.Line{side, layout.Space(area.W - 2), side}, text.Surface)
@@ -147,7 +149,7 @@ func leftOut(list *state.List, shown []state.ListLine) string {
 func (c *canvas) listNotes(list *state.List, width int) []text.Line {
 	var notes []text.Line
 	row, _ := list.Selected()
-	hints := []string{list.Hint}
+	hints := strings.Split(list.Hint, " · ")
 	for _, key := range list.Keys {
 		if key.Label != "" {
 			hints = append(hints, key.Key+" "+key.Label)
@@ -156,9 +158,23 @@ func (c *canvas) listNotes(list *state.List, width int) []text.Line {
 	if len(list.Filters) > 0 {
 		hints = append(hints, "tab filter")
 	}
-	for _, note := range []text.Line{c.flash(), text.Plain(list.Note, text.Style{FG: text.Warning}), text.Plain(row.Help, text.Style{}), muted(layout.Dotted(hints...))} {
+	for _, note := range []text.Line{c.flash(), text.Plain(list.Note, text.Style{FG: text.Warning}), text.Plain(row.Help, text.Style{})} {
 		if note != nil {
 			notes = append(notes, text.Wrap(note.Truncate(3*width), width)...)
+		}
+	}
+	// A key and its label stay on one row.
+	rows := []string{""}
+	for _, hint := range hints {
+		if joined := layout.Dotted(rows[len(rows)-1], hint); text.Width(joined) <= width {
+			rows[len(rows)-1] = joined
+		} else {
+			rows = append(rows, hint)
+		}
+	}
+	for _, row := range rows {
+		if row != "" {
+			notes = append(notes, muted(row).Truncate(width))
 		}
 	}
 	return notes

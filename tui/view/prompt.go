@@ -107,7 +107,7 @@ func (c *canvas) activity(area layout.Rect) {
 			timer = layout.Clock(c.Now.Sub(tab.Turn.Since))
 		}
 		if tab.Turn.Stopping {
-			doing, hint = "stopping", ""
+			doing, hint = "interrupting the turn", ""
 		}
 		left = text.Line{layout.Ink(text.Accent, "  "+look.Spinner()+" "), layout.Ink(text.Muted, layout.Dotted(doing, timer, hint))}
 	}

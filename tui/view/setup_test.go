@@ -33,6 +33,14 @@ func stockedModels(ui *uitest.UI) {
 	}))
 }
 
+// consulted runs the work that reads keys from the environment.
+func consulted(ui *uitest.UI) *uitest.UI {
+	for _, await := range uitest.Effects[state.Await](ui) {
+		ui.Update(await.Work.Do(state.Env{}))
+	}
+	return ui
+}
+
 func TestSetupFrames(t *testing.T) {
 	for _, service := range catalog.Services() {
 		if !service.Local {
@@ -41,7 +49,7 @@ func TestSetupFrames(t *testing.T) {
 	}
 	t.Setenv("OPENROUTER_API_KEY", "sk-or-1")
 	typed := func(name, script string) uitest.Scene {
-		return uitest.Scene{Name: name, Play: func(ui *uitest.UI) { ui.Keys(script) }}
+		return uitest.Scene{Name: name, Play: func(ui *uitest.UI) { consulted(ui.Keys(script)) }}
 	}
 	filled := func(name string, body layout.Body) uitest.Scene {
 		return uitest.Scene{Name: name, Play: func(ui *uitest.UI) {
@@ -54,10 +62,10 @@ func TestSetupFrames(t *testing.T) {
 		{Name: "unlisted", Play: func(ui *uitest.UI) { stockedModels(ui); ui.Keys("walrus") }},
 		{Name: "providers", Config: func(c *config.Config) {
 			c.Providers = map[string]config.Provider{"local": {BaseURL: "http://localhost:1/v1"}, "openrouter": {}, "groq": {}}
-		}, Play: func(ui *uitest.UI) { ui.Keys("/models<enter><ctrl+a>") }},
+		}, Play: func(ui *uitest.UI) { consulted(ui.Keys("/models<enter><ctrl+a>")) }},
 		typed("connect", "/connect<enter>"),
 		typed("address", "/connect<enter>custom<enter>"),
-		typed("key", "/connect groq<enter>gsk-123"),
+		{Name: "key", Play: func(ui *uitest.UI) { consulted(ui.Keys("/connect groq<enter>")).Keys("gsk-123") }},
 		typed("variants", "/variants<enter>"),
 		typed("approve", "/approve<enter>"),
 		typed("themes", "/themes<enter>"),

@@ -10,9 +10,11 @@ import (
 	"kicode/tui/text"
 )
 
-// stateRow says what is in play, beside any passing remark.
-func (c *canvas) stateRow(area layout.Rect) {
-	area = inBlock(area)
+// stateRow says, at the bottom of an area, what is in play. A passing remark goes
+// beside that, or else in its place, on as many rows as it takes to be read.
+func (c *canvas) stateRow(area *layout.Rect) {
+	const mostRows = 3
+	width := inBlock(area.Column()).W
 	status := c.Tab().Status
 	var left text.Line
 	if c.Card() != nil || c.Panel != nil {
@@ -34,7 +36,18 @@ func (c *canvas) stateRow(area layout.Rect) {
 	if c.Panel != nil {
 		right = nil // the panel shows it
 	}
-	c.put(area, layout.Spread(left, right, area.W))
+	switch room := width - left.Width() - 2; {
+	case right.Width() > room && right != nil:
+		lines := text.Wrap(right.Truncate(mostRows*width), width)
+		rows := inBlock(takeBottom(area, min(len(lines), mostRows, c.height/4)).Column())
+		for y := range rows.H {
+			c.put(rows.Row(y), lines[y])
+		}
+		return
+	case right == nil && c.Tab().ID != "" && len("session ")+len(c.Tab().ID) <= room:
+		right = muted("session " + c.Tab().ID)
+	}
+	c.put(inBlock(takeBottom(area, 1).Column()), layout.Spread(left, right, width))
 }
 
 func (c *canvas) flash() text.Line {
@@ -49,12 +62,15 @@ func (c *canvas) footer(area layout.Rect) {
 	area = inBlock(area)
 	tab := c.Tab()
 	usage, context := c.usage()
-	hint := muted(c.Hint("commands", "commands"))
 	const leastFolder = 14
-	both := append(append(usage[:len(usage):len(usage)], layout.Space(3)), hint...)
+	both := append(append(usage[:len(usage):len(usage)], layout.Space(3)), muted(c.Hint("commands", "commands"))...)
 	right := fitting(area.W-leastFolder, both, usage, context, nil)
 	if len(tab.Cards) > 0 {
-		right = muted(layout.Dotted(escapeHint(tab.Cards[0]), c.Hint("interrupt", "stops")))
+		hint := escapeHint(tab.Cards[0])
+		if tab.Busy() {
+			hint = layout.Dotted(hint, c.Hint("interrupt", "stops"))
+		}
+		right = muted(hint)
 	}
 	room := area.W - right.Width() - 2
 	var branch text.Line

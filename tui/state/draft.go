@@ -1,0 +1,73 @@
+package state
+
+import (
+	"slices"
+	"strings"
+
+	"kicode/agent"
+	"kicode/tui/editor"
+)
+
+// takeDraft empties the editor of a line that has been acted on.
+func (t *Tab) takeDraft() { t.Draft, t.aside, t.recall = t.aside, editor.Editor{}, editor.Recall{} }
+
+// remember lets Up recall a line: in this run, and in later ones if it is stored.
+func (s *State) remember(line string, stored bool) {
+	if len(s.History) > 0 && s.History[len(s.History)-1] == line {
+		return
+	}
+	if s.History = append(s.History, line); stored {
+		s.Do(Record{line})
+	}
+}
+
+// Recalled brings the prompts of earlier runs, oldest first.
+type Recalled struct{ Prompts []string }
+
+func (r Recalled) apply(s *State) { s.History = slices.Concat(r.Prompts, s.History) }
+
+// keepDraft leaves the draft of a tab that is going in the history. A command is left out, since it may hold a key.
+func (s *State) keepDraft(tab *Tab) {
+	if line := tab.Draft.Draft().Expanded(); strings.TrimSpace(line) != "" && line[0] != '/' {
+		s.remember(line, true)
+	}
+}
+
+// GiveBack puts a prompt in the editor with its attachments, on a line after whatever is there.
+func (t *Tab) GiveBack(prompt agent.Prompt) { t.giveBack(func() { t.insertPrompt(prompt) }) }
+
+func (t *Tab) giveBack(insert func()) {
+	end := len(t.Draft.Text())
+	if end > 0 {
+		t.Draft.Replace(end, end, "\n")
+	}
+	if insert(); end == 0 {
+		t.returned = t.Draft.Draft().Expanded()
+	}
+}
+
+// asReturned reports whether the draft is one that came back, and has not been worked on since.
+func (t *Tab) asReturned() bool { return t.returned != "" && t.Draft.Draft().Expanded() == t.returned }
+
+// setAside clears the way for a slash after a prompt that came back. What follows
+// is likely /redo, or a /key that must not become the end of a prompt.
+func (t *Tab) setAside() {
+	if t.Draft.Caret() == len(t.Draft.Text()) && t.asReturned() {
+		t.Draft, t.aside = editor.Editor{}, t.Draft
+	}
+}
+
+// resumeDraft brings back what was set aside, before what was typed, once that can be no command.
+func (s *State) resumeDraft() {
+	tab := s.Tab()
+	if tab.aside.Empty() {
+		return
+	}
+	word, rest, slash := slashWord(strings.ToLower(tab.Draft.Text()))
+	fits := func(name string) bool { return name == word || rest == "" && strings.HasPrefix(name, word) }
+	if !slash || !slices.ContainsFunc(s.commands, func(c Command) bool { return fits(c.Name) || slices.ContainsFunc(c.Aliases, fits) }) {
+		typed := tab.Draft.Draft()
+		tab.takeDraft()
+		tab.Draft.InsertDraft(typed)
+	}
+}

@@ -1,0 +1,24 @@
+package state_test
+
+import (
+	"testing"
+
+	"kicode/agent"
+	"kicode/agent/host/hosttest"
+	"kicode/providers/mock/script"
+	"kicode/tui/state"
+	"kicode/tui/uitest"
+)
+
+func TestAnUndoLeavesNoJobRunning(t *testing.T) {
+	p := hosttest.New(t, script.Call("bash", `{"command": "sleep 60", "background": true}`), script.Say("started"))
+	ui := working(t, p).Enter("serve").Enter("more").See("job j1")
+	ui.Enter("/undo").See("undone").Miss("job running")
+}
+
+func TestBackgroundWaitsForACallThatIsAboutToRun(t *testing.T) {
+	ui := working(t, hosttest.New(t)).Hear(agent.CallStarted{ID: "1", Tool: "bash", Detachable: true})
+	ui.Keys("<ctrl+b>").Until(func() bool { return len(uitest.Work[state.Detach](ui)) > 1 })
+	equal(t, ui.Hear(agent.TurnEnded{}).Settle().Flash.Text, "")
+	ui.Keys("<ctrl+b>").Await("no command or subagent is running")
+}
