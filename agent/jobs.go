@@ -177,17 +177,16 @@ func (a *Agent) StopJob(id string) {
 	}
 }
 
-// endJobs kills every job and drops the reports that the model has not seen.
-func (a *Agent) endJobs() {
-	for {
-		j := a.jobs.newest(func(j *job) bool { return !j.ended })
-		if j == nil {
-			break
-		}
+// endJobs kills the jobs that began after a time, and drops their reports that the model has not seen.
+func (a *Agent) endJobs(since time.Time) {
+	a.jobs.Lock()
+	recent := slices.DeleteFunc(slices.Clone(a.jobs.all), func(j *job) bool { return j.call.started.Before(since) })
+	a.jobs.Unlock()
+	for _, j := range recent {
 		j.cancel()
-		<-j.done
 	}
-	a.inbox.Lock()
-	defer a.inbox.Unlock()
-	a.inbox.reports = nil
+	for _, j := range recent {
+		<-j.done
+		a.dropReport(j)
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"kicode/sessions"
 	"kicode/tools"
@@ -168,7 +169,7 @@ func (a *Agent) copyHistory(original *Agent) error {
 // Work runs one prompt as a subagent does: to its end, with nothing left running behind it.
 func (a *Agent) Work(ctx context.Context, prompt string) (string, error) {
 	ended := a.runTurn(ctx, a.errandFor(Prompt{Text: prompt}).run)
-	a.endJobs()
+	a.endJobs(time.Time{})
 	a.emit(ended)
 	items, _ := a.history.all() // a failure is already in ended
 	answer := answerOf(items)

@@ -59,9 +59,13 @@ func (a *Agent) rewind(from func(*sessions.Item) bool) (undone Undone, err error
 		if first == nil {
 			return errors.New("there is nothing to undo")
 		}
-		// Work that is still going on would change the files again.
-		a.endJobs()
-		a.Dismiss()
+		// What the dropped turns left running would change the files again. Earlier work, such as a server, goes on.
+		a.endJobs(first.At)
+		for _, c := range a.team.list() {
+			if c.describe().Started.After(first.At) {
+				a.dismiss(c)
+			}
+		}
 		changes = append(changes, a.ledger.takeChanges()...)
 		undone, err = a.revert(changes, func(applied []sessions.FileChange) error { return a.Log.Rewind(first.Seq, applied) })
 		undone.Prompt = a.PromptOf(first)

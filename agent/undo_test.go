@@ -96,3 +96,16 @@ func TestUndoWaitsForTheTurn(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestUndoEndsOnlyTheJobsOfTheDroppedTurn(t *testing.T) {
+	p := hosttest.New(t, background(hold), done, background(hold), done, job("list"), done)
+	r := start(t, p, yes)
+	r.turn("start the server", agent.StopAnswered)
+	r.turn("start another", agent.StopAnswered)
+	if _, err := r.Undo(); err != nil {
+		t.Fatal(err)
+	}
+	r.turn("what runs", agent.StopAnswered)
+	has(t, lastWords(p.Last()), "j1 running", "j2 ended")
+	equal(t, "reports", len(r.items(sessions.Report)), 0)
+}

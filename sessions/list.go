@@ -25,6 +25,7 @@ type Info struct {
 type listed struct {
 	Info
 	parent string
+	damage error // why it cannot be read; Updated is then its file's
 }
 
 // List returns the workspace's sessions, newest first, without subagents' and unreadable ones.
@@ -32,37 +33,35 @@ func (s *Store) List() ([]Info, error) {
 	all, err := s.scan()
 	var infos []Info
 	for _, session := range all {
-		if session.parent == "" {
+		if session.parent == "" && session.damage == nil {
 			infos = append(infos, session.Info)
 		}
 	}
-	slices.SortFunc(infos, func(a, b Info) int { return cmp.Or(b.Updated.Compare(a.Updated), cmp.Compare(a.ID, b.ID)) })
 	return infos, err
 }
 
-// CheckNewest returns why the log that was written last cannot be opened, since List passes over it in silence.
-func (s *Store) CheckNewest() error {
-	_, folder := s.place()
-	entries, _ := os.ReadDir(folder) // List reports this
-	newest, at := "", time.Time{}
-	for _, entry := range entries {
-		if id, ok := strings.CutSuffix(entry.Name(), extension); ok {
-			if info, err := entry.Info(); err == nil && info.Size() > 0 && info.ModTime().After(at) {
-				newest, at = id, info.ModTime()
-			}
-		}
-	}
-	if newest == "" {
-		return nil
-	}
-	l, err := s.Peek(newest)
-	if err != nil {
-		return err
-	}
-	return l.Close()
+// Latest is the first session of List, if there is one.
+type Latest struct {
+	ID string
+	// PassedOver says why a log that is newer still cannot be read.
+	PassedOver error
 }
 
-// scan reads the two ends of every log.
+// Latest finds the session to continue.
+func (s *Store) Latest() (latest Latest, err error) {
+	all, err := s.scan()
+	for _, session := range all {
+		if session.damage != nil {
+			latest.PassedOver = cmp.Or(latest.PassedOver, session.damage)
+		} else if session.parent == "" {
+			latest.ID = session.ID
+			break
+		}
+	}
+	return latest, err
+}
+
+// scan reads the two ends of every log, and puts the newest first.
 func (s *Store) scan() ([]listed, error) {
 	_, folder := s.place()
 	entries, err := os.ReadDir(folder)
@@ -77,13 +76,18 @@ func (s *Store) scan() ([]listed, error) {
 		}
 		l, err := s.Peek(id)
 		if err != nil {
+			if file, failed := entries[i].Info(); failed == nil && !errors.Is(err, ErrNotFound) {
+				all[i] = listed{Info: Info{ID: id, Updated: file.ModTime()}, damage: err}
+			}
 			return
 		}
 		defer l.Close()
 		title := oneLine(cmp.Or(l.status.State.Title, l.status.Opening), titleLength)
-		all[i] = listed{Info{id, title, oneLine(l.status.Preview, previewLength), l.status.Updated}, l.header.Parent}
+		all[i] = listed{Info: Info{id, title, oneLine(l.status.Preview, previewLength), l.status.Updated}, parent: l.header.Parent}
 	})
-	return slices.DeleteFunc(all, func(session listed) bool { return session.ID == "" }), nil
+	all = slices.DeleteFunc(all, func(session listed) bool { return session.ID == "" })
+	slices.SortFunc(all, func(a, b listed) int { return cmp.Or(b.Updated.Compare(a.Updated), cmp.Compare(a.ID, b.ID)) })
+	return all, nil
 }
 
 // Search lists the sessions whose title, or one of whose prompts or replies,

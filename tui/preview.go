@@ -102,7 +102,8 @@ func (p *preview) carryOut(effects []state.Effect) {
 
 func (p *preview) open(open state.Open) {
 	stored := *cmp.Or(open.Like, &sessions.State{})
-	id, err := p.host.Find(host.Open{ID: open.ID, Latest: open.Latest})
+	found, err := p.host.Find(host.Open{ID: open.ID, Latest: open.Latest})
+	id := found.ID
 	if err == nil && id != "" {
 		var log *sessions.Log
 		if log, err = p.host.Store().Peek(id); err == nil {

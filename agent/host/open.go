@@ -38,14 +38,14 @@ type Open struct {
 
 // Open makes a session live. It reads no more of a stored one than its settings.
 func (h *Host) Open(open Open) (*Session, error) {
-	id, err := h.Find(open)
+	found, err := h.Find(open)
 	if err != nil {
 		return nil, err
 	}
 	var log *sessions.Log
 	switch {
-	case id != "":
-		if log, err = h.store.Open(id); err != nil {
+	case found.ID != "":
+		if log, err = h.store.Open(found.ID); err != nil {
 			return nil, err
 		}
 	case open.Unrecorded:
@@ -53,10 +53,14 @@ func (h *Host) Open(open Open) (*Session, error) {
 	default:
 		log = h.store.Create("")
 	}
-	if like := open.Like; like != nil && id == "" {
+	if like := open.Like; like != nil && found.ID == "" {
 		return h.start(log, open, *like, false)
 	}
-	return h.start(log, open, log.State(), true)
+	s, err := h.start(log, open, log.State(), true)
+	if err == nil && found.PassedOver != nil {
+		s.Notify("the latest session was passed over: "+found.PassedOver.Error(), true)
+	}
+	return s, err
 }
 
 // Fork opens a new session that holds this one's items before seq (0: all). Files stay as they are.
@@ -75,21 +79,16 @@ func (s *Session) Fork(before int64, open Open) (*Session, error) {
 	return fork, nil
 }
 
-// Find returns the ID of the stored session that open means, or "" for a new one.
-func (h *Host) Find(open Open) (string, error) {
+// Find returns the stored session that open means. Its ID is empty for a new one.
+func (h *Host) Find(open Open) (sessions.Latest, error) {
 	if open.ID != Latest && (open.ID != "" || !open.Latest) {
-		return open.ID, nil
+		return sessions.Latest{ID: open.ID}, nil
 	}
-	listed, err := h.store.List()
-	switch {
-	case err != nil:
-		return "", err
-	case len(listed) > 0:
-		return listed[0].ID, nil
-	case open.ID == Latest:
-		return "", fmt.Errorf("%w: none is recorded for %s", sessions.ErrNotFound, h.Root())
+	latest, err := h.store.Latest()
+	if err == nil && latest.ID == "" && open.ID == Latest {
+		err = cmp.Or(latest.PassedOver, fmt.Errorf("%w: none is recorded for %s", sessions.ErrNotFound, h.Root()))
 	}
-	return "", nil
+	return latest, err
 }
 
 // settle fills in what a session's state leaves open. If its folder is gone, it moves to the workspace.

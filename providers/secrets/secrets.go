@@ -30,7 +30,8 @@ func (k *Keys) Add(variable, value string) {
 		k.variables = append(k.variables, variable)
 	}
 	if len(value) >= minLength && !slices.Contains(k.values, value) {
-		k.values = append(k.values, value)
+		// A command that prints a UTF-16 file spells the key with a NUL between its letters.
+		k.values = append(k.values, value, strings.Join(strings.Split(value, ""), "\x00"))
 		slices.SortFunc(k.values, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 	}
 }

@@ -18,6 +18,14 @@ func TestRedactHidesKeysButNotStandIns(t *testing.T) {
 	}
 }
 
+func TestRedactHidesAKeyInUTF16(t *testing.T) {
+	var keys Keys
+	keys.Add("", "sk-0123456789")
+	if got := keys.Redact("=\x00s\x00k\x00-\x000\x001\x002\x003\x004\x005\x006\x007\x008\x009\x00"); got != "=\x00"+Placeholder+"\x00" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestUnfinishedHoldsBackTheStartOfAKey(t *testing.T) {
 	var keys Keys
 	keys.Add("", key)

@@ -8,7 +8,6 @@ import (
 
 	"kicode/agent"
 	"kicode/agent/host"
-	"kicode/sessions"
 )
 
 // Streams are the process's standard streams.
@@ -103,11 +102,6 @@ func open(h *host.Host, options Options, oneShot bool, emit func(agent.Event)) (
 	}
 	for _, warning := range s.Config().Warnings {
 		s.Notify(warning, true)
-	}
-	if options.Continue || options.Session == host.Latest {
-		if err := sessions.NewStore(h.Home(), h.Root()).CheckNewest(); err != nil {
-			s.Notify("the latest session was passed over: "+err.Error(), true)
-		}
 	}
 	if _, err := s.Routes(); err != nil {
 		return nil, Usage(err)
