@@ -1,19 +1,13 @@
 // Package editor is a many-line text field that moves by grapheme cluster.
 package editor
 
-import (
-	"slices"
-	"strings"
-)
-
-// undoDepth bounds the steps that can be undone.
-const undoDepth = 200
+import "strings"
 
 // Editor is a text with a caret. The zero value is empty, and a copy is
 // independent of its original.
 type Editor struct {
 	content
-	undo, redo []content
+	undo, redo *stack
 	// typing is set while more characters would join the latest undo step.
 	typing bool
 	// goal is the column that a run of Up and Down aims for, plus one.
@@ -77,7 +71,7 @@ func (e *Editor) Replace(from, to int, text string) {
 }
 
 func (e *Editor) remember() {
-	e.undo = append(slices.Clip(e.undo[max(0, len(e.undo)-undoDepth+1):]), e.content)
+	e.undo = e.undo.push(e.content)
 	e.redo, e.typing, e.goal = nil, false, 0
 }
 
@@ -93,12 +87,4 @@ func (e *Editor) splice(from, to int, text string) {
 		marks = append(marks, m)
 	}
 	e.content = content{e.text[:from] + text + e.text[to:], from + len(text), marks}
-}
-
-// step moves the present content to one stack and takes the top of the other.
-func (e *Editor) step(from, to *[]content) {
-	if n := len(*from); n > 0 {
-		*to = append(slices.Clip(*to), e.content)
-		e.content, *from = (*from)[n-1], (*from)[:n-1]
-	}
 }

@@ -130,3 +130,17 @@ func TestWeaveUndoesSpelt(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestUndoKeepsTheLatestStepsAtLittleCost(t *testing.T) {
+	var e Editor
+	if allocs := testing.AllocsPerRun(1000, func() { e.Insert(" ") }); allocs > 3 {
+		t.Errorf("a key takes %v allocations", allocs)
+	}
+	typed := len(e.Text())
+	for range typed {
+		e.Do(Undo)
+	}
+	if undone := typed - len(e.Text()); undone < undoDepth || undone > 2*undoDepth {
+		t.Errorf("%d steps were undone", undone)
+	}
+}

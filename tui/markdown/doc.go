@@ -43,6 +43,7 @@ type Doc struct {
 
 // Append adds text to the end.
 func (d *Doc) Append(more string) {
+	d.source.Grow(len(more)) // doubles, which matters since blocks keep the smaller buffers alive
 	d.source.WriteString(more)
 	d.fresh = false
 }

@@ -38,17 +38,21 @@ func (l Line) String() string {
 
 // Truncate returns the line cleaned and at most w cells wide, ending in an
 // ellipsis if anything was cut. Its cost follows w, not the line's length.
+// A line that needs no change is not copied.
 func (l Line) Truncate(w int) Line {
 	if w <= 0 {
 		return nil
 	}
-	room := w
+	room, clean := w, true
 	for _, span := range l {
 		size, width := fit(span.Text, room)
 		if size < len(span.Text) {
 			return append(l.Cut(0, w-1), Span{ellipsis, span.Style})
 		}
-		room -= width
+		room, clean = room-width, clean && isOneRow(span.Text)
+	}
+	if clean {
+		return slices.Clip(l)
 	}
 	return l.Cut(0, w)
 }
@@ -88,9 +92,11 @@ func (l Line) Cut(from, to int) Line {
 	return out
 }
 
+func isOneRow(s string) bool { return Clean(s) == s && !strings.Contains(s, "\n") }
+
 // oneRow cleans s for a single row without changing its width.
 func oneRow(s string) string {
-	if Clean(s) == s && !strings.Contains(s, "\n") {
+	if isOneRow(s) {
 		return s
 	}
 	var out strings.Builder
@@ -109,7 +115,7 @@ func (l Line) Pad(w int, style Style) Line {
 	if gap <= 0 {
 		return l
 	}
-	return append(slices.Clip(l), Span{spaces(gap), style})
+	return append(append(make(Line, 0, len(l)+1), l...), Span{spaces(gap), style})
 }
 
 // On returns a copy of the line in which spans without a background have bg.

@@ -133,3 +133,13 @@ func BenchmarkWrap(b *testing.B) {
 		Wrap(line, 120)
 	}
 }
+
+func TestALineThatFitsIsNotCopiedOrOverwritten(t *testing.T) {
+	whole := Line{{Text: "漢字"}, {Text: "kept"}}
+	if allocs := testing.AllocsPerRun(10, func() { whole.Truncate(8) }); allocs > 0 {
+		t.Errorf("%v allocations", allocs)
+	}
+	if longer := append(whole[:1].Truncate(8), Span{Text: "!"}); longer.String() != "漢字!" || whole.String() != "漢字kept" {
+		t.Errorf("got %q and %q", longer, whole)
+	}
+}
