@@ -11,6 +11,7 @@ import (
 	"kicode/agent/host"
 	"kicode/sessions"
 	"kicode/tui/local"
+	"kicode/tui/plain"
 	"kicode/tui/state"
 )
 
@@ -59,7 +60,7 @@ func (l *loop) carryOut(effects []state.Effect) {
 				l.state.Refuse("there is no shell to go back to")
 			}
 		case state.Quit:
-			l.quit(cmp.Or(effect.Err, errLeft))
+			l.quit(cmp.Or(plain.Usage(effect.Err), errLeft))
 		}
 	}
 }

@@ -20,6 +20,7 @@ import (
 	"kicode/agent/host"
 	"kicode/sessions"
 	"kicode/sessions/fatal"
+	"kicode/tui/plain"
 )
 
 const testKey = "sk-0123456789abcdef"
@@ -138,6 +139,9 @@ func TestAMissingSessionIsAnError(t *testing.T) {
 	t.Setenv("KICODE_HOME", t.TempDir())
 	h := newHost(t, t.TempDir(), config.Flags{})
 	if err := Preview(h, Options{Session: "nowhere", Width: 80, Height: 24}, io.Discard); !errors.Is(err, sessions.ErrNotFound) {
+		t.Errorf("got %v", err)
+	}
+	if err := <-launch(t, h, Options{Session: "nowhere"}).exited; !errors.As(err, new(plain.UsageError)) {
 		t.Errorf("got %v", err)
 	}
 }

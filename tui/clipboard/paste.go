@@ -16,8 +16,8 @@ import (
 	"kicode/tui/desktop"
 )
 
-// ErrEmpty means that the clipboard was read and held nothing usable.
-var ErrEmpty = errors.New("the clipboard has no text or image")
+// errEmpty means that the clipboard was read and held nothing usable.
+var errEmpty = errors.New("the clipboard has no text or image")
 
 const maxText = 16 << 20
 
@@ -75,7 +75,7 @@ func (c content) decode() (string, *providers.Media, error) {
 		text := strings.ReplaceAll(strings.ToValidUTF8(string(c.text), "\ufffd"), "\r\n", "\n")
 		return strings.TrimSuffix(text, "\n"), nil, nil
 	case len(c.image) == 0:
-		return "", nil, ErrEmpty
+		return "", nil, errEmpty
 	}
 	image, err := attach.Decode("clipboard", c.image)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 )
 
 // from returns an editor on a text in which | stands for the caret.
@@ -143,4 +144,25 @@ func TestUndoKeepsTheLatestStepsAtLittleCost(t *testing.T) {
 	if undone := typed - len(e.Text()); undone < undoDepth || undone > 2*undoDepth {
 		t.Errorf("%d steps were undone", undone)
 	}
+}
+
+func FuzzTheCaretStaysInView(f *testing.F) {
+	f.Add("漢字 👨\u200d👩 e\u0301\t🇯🇵\n\ufe0f long words", []byte{15, 16, 0, 6, 17, 3, 13, 18}, 5)
+	f.Fuzz(func(t *testing.T, typed string, steps []byte, width int) {
+		var e Editor
+		width, typed = width&31+1, strings.ToValidUTF8(typed, "")
+		for _, step := range steps[:min(len(steps), 30)] {
+			switch action := Action(step) % (Redo + 5); action {
+			case Redo + 1, Redo + 2:
+				e.Paste(typed)
+			case Redo + 3, Redo + 4:
+				e.MoveRows(int(step%2)*2-1, width)
+			default:
+				e.Do(action)
+			}
+			if l := e.Layout(width, 3); l.X >= width || l.Y < 0 || l.Y >= len(l.Rows) || !utf8.ValidString(e.Text()[:e.Caret()]) {
+				t.Fatalf("caret %d of %q is at %d,%d", e.Caret(), e.Text(), l.X, l.Y)
+			}
+		}
+	})
 }

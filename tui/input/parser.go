@@ -2,6 +2,7 @@ package input
 
 import (
 	"bytes"
+	"strings"
 	"time"
 	"unicode/utf8"
 )
@@ -39,6 +40,7 @@ type Parser struct {
 	run      int       // characters in the present burst
 	last     time.Time // of the latest input
 	loneAt   time.Time // when an ESC was last taken for the key
+	lone     string    // the byte, if any, that was taken with it for an Alt chord
 	linesAt  time.Time // when a paste of several lines without markers last ended
 	events   []Event
 }
@@ -56,8 +58,8 @@ func (p *Parser) Feed(data []byte, now time.Time) []Event {
 	if now.Sub(p.last) > p.burstGap() {
 		p.run = 0
 	}
-	if p.state == ground && now.Sub(p.loneAt) < reportWait && reportTail(data) {
-		p.state = escaped
+	if p.state == ground && now.Sub(p.loneAt) < reportWait && reportTail(p.lone+string(data)) {
+		p.state, data = escaped, append([]byte(p.lone), data...)
 	}
 	p.last, p.loneAt = now, time.Time{}
 	if len(p.partial) > 0 {
@@ -102,8 +104,9 @@ func (p *Parser) expire(now time.Time) {
 		p.endPaste()
 	case p.state == escaped:
 		p.finish(Key{Name: "esc"})
-		p.loneAt = now
+		p.lone, p.loneAt = "", now
 	case len(p.sequence) == 1:
+		p.lone, p.loneAt = string(p.sequence), now
 		p.finish(character(rune(p.sequence[0]), alt))
 	default:
 		p.finish(nil)
@@ -111,9 +114,9 @@ func (p *Parser) expire(now time.Time) {
 }
 
 // reportTail recognises the rest of a report whose ESC a slow link sent ahead.
-func reportTail(data []byte) bool {
-	for _, start := range [...]string{"[I", "[O", "[<", "[?", "[200~", "[6;", "]11;", "P>|"} {
-		if bytes.HasPrefix(data, []byte(start)) {
+func reportTail(data string) bool {
+	for _, start := range [...]string{"[A", "[B", "[C", "[D", "[I", "[O", "[<", "[?", "[200~", "[1;", "[6;", "]1", "P>"} {
+		if strings.HasPrefix(data, start) {
 			return true
 		}
 	}

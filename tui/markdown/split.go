@@ -10,6 +10,8 @@ const (
 	longProse, maxProse = 6 << 10, 12 << 10
 	// maxNesting is the most list and quote markers on a line that is read as Markdown.
 	maxNesting = 32
+	// maxColumns bounds a table, whose every row is filled out to the width of its header.
+	maxColumns = 100
 	// A listing is highlighted whole, so a long one is split: between two
 	// top-level declarations if possible, since a lexer starts afresh in each part.
 	longListing, maxListing = 40, 160
@@ -31,6 +33,7 @@ type fence struct {
 	marker string // empty outside one
 	indent int
 	code   *Code
+	inner  int // fences open inside it, when it quotes Markdown
 	start  int // where its text begins in the source
 }
 
@@ -47,7 +50,7 @@ func (s *splitter) take(source string, from, to int, whole bool) {
 	switch {
 	case s.fence.marker != "":
 		s.takeCode(source, from, line, overlong)
-	case overlong, depth > maxNesting:
+	case overlong, depth > maxNesting, strings.Count(words, "|") > maxColumns:
 		s.open(&block{start: from, listing: &listing{}}).listing.add(line)
 	case words == "":
 		s.blank, s.formula = true, false
@@ -84,7 +87,13 @@ func (s *splitter) takeCode(source string, from int, line string, overlong bool)
 	words := strings.TrimLeft(line, " \t")
 	indent, last := len(line)-len(words), s.last()
 	closes := strings.HasPrefix(words, s.fence.marker) && strings.Trim(words, s.fence.marker[:1]+" \t") == ""
-	if closes && indent < s.fence.indent+4 && !overlong {
+	quotesMarkdown := s.fence.code.Language == "markdown" || s.fence.code.Language == "md"
+	switch {
+	case quotesMarkdown && !closes && fenceMarker(words) == s.fence.marker:
+		s.fence.inner++ // models seldom lengthen the outer fence
+	case closes && s.fence.inner > 0:
+		s.fence.inner--
+	case closes && indent < s.fence.indent+4 && !overlong:
 		s.fence.code.Text = dedent(strings.TrimRight(source[s.fence.start:from], "\r\n"), s.fence.indent)
 		s.fence, s.blank = fence{}, true
 		return
@@ -99,7 +108,9 @@ func (s *splitter) takeCode(source string, from int, line string, overlong bool)
 
 func (s *splitter) takeProse(source string, from, to, indent int) {
 	last := s.last()
-	if last != nil && last.listing == nil && indent >= last.indent && (!s.blank || indent > last.indent) &&
+	// The dash of an item that is still arriving would underline the line above, and flash it as a heading.
+	dash := source[from+indent:to] == "-"
+	if last != nil && last.listing == nil && !dash && indent >= last.indent && (!s.blank || indent > last.indent) &&
 		(len(last.prose) < longProse || len(last.prose) < maxProse && indent > last.indent) {
 		last.prose, last.width, s.blank = source[last.start:to], 0, false
 		return
@@ -107,6 +118,9 @@ func (s *splitter) takeProse(source string, from, to, indent int) {
 	next := &block{prose: source[from:to], start: from}
 	if last != nil {
 		next.indent = min(indent, last.indent)
+	}
+	if dash {
+		next.indent = indent
 	}
 	if s.header != "" && strings.Contains(next.prose, "|") {
 		next.header, s.blank = s.header, true

@@ -111,13 +111,16 @@ func aligned(words text.Line, width int, align gfm.Alignment) text.Line {
 // records shows each row as lines of "header: value".
 func records(grid [][]cell, width int) []Row {
 	var rows []Row
+	if len(grid) == 1 {
+		grid = append(grid, slices.Repeat([]cell{{lines: []text.Line{nil}}}, len(grid[0])))
+	}
 	for n, cells := range grid[1:] {
 		if n > 0 {
 			rows = append(rows, Row{})
 		}
 		for i, c := range cells {
-			c.lines[0] = slices.Concat(grid[0][i].lines[0], text.Line{{Text: ": "}}, c.lines[0])
-			rows = append(rows, wrap(c.lines, width)...)
+			first := slices.Concat(grid[0][i].lines[0], text.Line{{Text: ": "}}, c.lines[0])
+			rows = append(rows, wrap(append([]text.Line{first}, c.lines[1:]...), width)...)
 		}
 	}
 	return rows

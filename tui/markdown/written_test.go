@@ -23,6 +23,8 @@ func TestWhatIsNotMarkupStaysAsWritten(t *testing.T) {
 
 func TestMarkdownAsModelsWriteIt(t *testing.T) {
 	for source, want := range map[string]string{
+		"Steps:\n-":                                "Steps:\n•\n",
+		"```md\n```sh\nx\n```\n```\n**end**":       " ```sh" + strings.Repeat(" ", 71) + "md\n x\n ```\n\nend\n",
 		"**$5** or **$10**, `$A` and $B `c$`":      "$5 or $10, $A and $B c$\n",
 		"**src/** and **f**(x), *it* ~~no~~":       "src/ and f(x), it no\n",
 		"1. ```\n   make\n   ```\n2. **then**":     "1.\n\n    make\n\n2. then\n",
@@ -107,5 +109,11 @@ func BenchmarkHardText(b *testing.B) {
 				d.Rows(100, max(height-40, 0), height)
 			}
 		})
+	}
+}
+
+func TestANarrowTableWithoutRowsShowsItsHeader(t *testing.T) {
+	if got := plain(allRows(parse("| first | second |\n|-|-|\n"), 10)); got != "first:\nsecond:\n" {
+		t.Errorf("got %q", got)
 	}
 }

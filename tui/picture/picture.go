@@ -41,8 +41,8 @@ const (
 	sixelBand  = 6 // sixels are drawn in bands of this many rows of pixels
 )
 
-// ErrUnsupported means that the terminal is not known to draw pictures.
-var ErrUnsupported = errors.New("this terminal does not show pictures")
+// errUnsupported means that the terminal is not known to draw pictures.
+var errUnsupported = errors.New("this terminal does not show pictures")
 
 // Image is a picture ready to draw in a box of cells. It never changes.
 type Image struct {
@@ -60,7 +60,7 @@ func Encode(file []byte, support Support, cols, rows int) (*Image, error) {
 	cellW, cellH := support.CellWidth, support.CellHeight
 	unmeasured := cellW <= 0 || cellH <= 0
 	if support.Protocol == None || support.Protocol == Sixel && unmeasured {
-		return nil, ErrUnsupported
+		return nil, errUnsupported
 	}
 	if unmeasured {
 		cellW, cellH = 10, 20 // the other protocols fit the picture to its cells

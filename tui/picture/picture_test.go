@@ -65,7 +65,7 @@ func TestKittyChunksAreQuietAndJoinIntoThePicture(t *testing.T) {
 func TestWhatIsRefused(t *testing.T) {
 	file := noise(t, 8, 8)
 	for _, support := range []Support{{}, {Protocol: Sixel}} {
-		if _, err := Encode(file, support, 9, 9); !errors.Is(err, ErrUnsupported) {
+		if _, err := Encode(file, support, 9, 9); !errors.Is(err, errUnsupported) {
 			t.Errorf("%+v: got %v", support, err)
 		}
 	}
