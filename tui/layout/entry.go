@@ -285,3 +285,11 @@ func (s shape) rows(width, from, to int) []markdown.Row {
 	}
 	return rows
 }
+
+// Remark returns the words of a Note or a Warning, and "" for any other entry.
+func (e *Entry) Remark() string {
+	if e.Kind == Note || e.Kind == Warning {
+		return e.words
+	}
+	return ""
+}

@@ -44,8 +44,8 @@ func actionTable() []Action {
 	)
 }
 
-// KeysOf returns the keys that are bound to an action.
-func (s *State) KeysOf(name string) []string {
+// keysOf returns the keys that are bound to an action.
+func (s *State) keysOf(name string) []string {
 	if i := slices.IndexFunc(s.actions, func(a Action) bool { return a.Name == name }); i >= 0 {
 		return s.actions[i].Keys
 	}
@@ -54,7 +54,7 @@ func (s *State) KeysOf(name string) []string {
 
 // Hint returns an action's first key and then a label, or nothing if it has no key.
 func (s *State) Hint(name, label string) string {
-	if keys := s.KeysOf(name); len(keys) > 0 {
+	if keys := s.keysOf(name); len(keys) > 0 {
 		return keys[0] + " " + label
 	}
 	return ""
@@ -113,9 +113,9 @@ func (s *State) route(key input.Key) {
 		s.typedPast(card)
 	}
 	acted := s.act(key, func(scope Scope) bool {
-		return scope == InField && s.Field() != nil || s.Panel == nil && (scope == InTab || scope == AtPrompt && card == nil)
+		return scope == InField && s.focused() != nil || s.Panel == nil && (scope == InTab || scope == AtPrompt && card == nil)
 	})
-	if field := s.Field(); !acted && field != nil && key.Text != "" {
+	if field := s.focused(); !acted && field != nil && key.Text != "" {
 		s.typeKey(field, key)
 	}
 }
@@ -141,10 +141,10 @@ func (s *State) act(key input.Key, inScope func(Scope) bool) bool {
 // Paste puts text in the field that has the keyboard. It never answers a card.
 func (s *State) Paste(pasted string) {
 	s.Selection, s.intake.burst = Selection{}, burst{}
-	if s.Field() == nil {
+	if s.focused() == nil {
 		s.ClosePanel()
 	}
-	switch field := s.Field(); {
+	switch field := s.focused(); {
 	case s.Panel != nil:
 		const longestSearch = 200
 		field.Paste(strings.Join(strings.Fields(strings.ToValidUTF8(pasted[:min(len(pasted), longestSearch)], "")), " "))

@@ -74,7 +74,7 @@ func copyConversation(s *State, _ string) {
 }
 
 func (s *State) pasteClipboard() {
-	tab, field := s.Tab(), s.Field()
+	tab, field := s.Tab(), s.focused()
 	s.Do(Await{WorkFunc(func(env Env) Then {
 		words, image, err := clipboard.Paste(env.Context)
 		pasted := input.NewPaste(words).Text
@@ -84,7 +84,7 @@ func (s *State) pasteClipboard() {
 				s.Refuse(err.Error())
 			case image != nil:
 				s.attach(tab, nil, []providers.Media{*image})
-			case s.Field() != field:
+			case s.focused() != field:
 				s.Refuse("not pasted: the keyboard moved on while the clipboard was being read")
 			default:
 				s.Paste(pasted)

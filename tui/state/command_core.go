@@ -43,14 +43,14 @@ func queue(s *State, _ string) { s.sendDraft(s.argument(), true) }
 func chooseMode(s *State, name string) {
 	switch mode := gate.Mode(strings.ToLower(name)); mode {
 	case gate.Build, gate.Plan:
-		s.SetMode(mode)
+		s.setMode(mode)
 	case "":
 		var rows []Row
 		for _, mode := range []gate.Mode{gate.Build, gate.Plan} {
 			label, _ := layout.Mode(string(mode))
 			rows = append(rows, Row{ID: string(mode), Label: label, Detail: modeHelp(mode), Current: string(mode) == s.Tab().Status.Mode})
 		}
-		s.Choose(&List{Title: "Mode", OnChoose: func(s *State, row Row) { s.SetMode(gate.Mode(row.ID)) }}, rows)
+		s.Choose(&List{Title: "Mode", OnChoose: func(s *State, row Row) { s.setMode(gate.Mode(row.ID)) }}, rows)
 	default:
 		s.Refuse("usage: /mode [build|plan]")
 	}
@@ -72,7 +72,7 @@ func showHelp(s *State, _ string) {
 	}
 	help.Add(nil, text.Line{layout.Bold(text.Secondary, "Keys"), layout.Ink(text.Muted, `  rebind by name, under "keys" in kicode.json`)})
 	for _, action := range s.actions {
-		if keys := s.KeysOf(action.Name); action.Help != "" {
+		if keys := s.keysOf(action.Name); action.Help != "" {
 			help.AddTerm(layout.Ink(text.Accent, strings.Join(keys[:min(len(keys), 2)], ", ")), column,
 				text.Line{layout.Ink(text.Default, action.Help), layout.Ink(text.Muted, " · "+action.Name)})
 		}

@@ -39,7 +39,7 @@ func (own OwnCommands) apply(s *State) {
 	was := len(s.commands)
 	tab.own = own
 	if s.offerCommands(); len(s.commands) != was && s.Panel == nil && s.Card() == nil {
-		s.Suggest()
+		s.suggest()
 	}
 }
 

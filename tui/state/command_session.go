@@ -2,15 +2,8 @@ package state
 
 import (
 	"cmp"
-	"context"
-	"errors"
-	"strings"
-	"time"
 
 	"kicode/agent"
-	"kicode/tui/layout"
-	"kicode/tui/markdown"
-	"kicode/tui/text"
 )
 
 func sessionCommands() []Command {
@@ -35,77 +28,17 @@ func sessionCommands() []Command {
 	}
 }
 
-// inTab returns a result for one tab, which is dropped if that has been closed meanwhile.
-func inTab(key int, then func(*State, *Tab)) Then {
-	return func(s *State) {
-		if tab := s.TabByKey(key); tab != nil {
-			then(s, tab)
-		}
-	}
-}
-
-// failedIn is Failure for a tab that may no longer be in view.
-func failedIn(key int, err error) Then {
-	if err == nil {
-		return nil
-	}
-	return inTab(key, func(_ *State, tab *Tab) { tab.Warn(err.Error()) })
-}
-
-// stoppable returns Work whose Context also ends when stop is called.
-func stoppable(work WorkFunc) (_ Work, stop func()) {
-	ctx, stop := context.WithCancel(context.Background())
-	return WorkFunc(func(env Env) Then {
-		defer context.AfterFunc(env.Context, stop)()
-		env.Context = ctx
-		return work(env)
-	}), stop
-}
-
-func askAside(s *State, question string) {
-	const longestShown = 400
-	draft := s.argument()
-	asked := text.Line{layout.Bold(text.Secondary, strings.Join(strings.Fields(question), " "))}.Truncate(longestShown)
-	answer, foot := &markdown.Doc{}, layout.Lines(text.Line{layout.Ink(text.Muted, "…")})
-	work, stop := stoppable(func(env Env) Then {
-		prompt, err := withFiles(env, promptOf(draft), draft)
-		if err == nil && len(prompt.Media) > 0 {
-			err = errors.New("a side question takes no pictures or sounds; ask it as a prompt")
-		}
-		if err == nil {
-			err = env.Session.Aside(env.Context, prompt.Text, func(words string) {
-				env.Stream(func(*State) { answer.Append(words) })
-			})
-		}
-		return func(s *State) {
-			end := layout.Ink(text.Muted, "not kept in the session")
-			if err != nil {
-				end = layout.Ink(text.Warning, Advice(err.Error()))
-			} else if answer.Source() == "" {
-				end = layout.Ink(text.Warning, "the model gave no answer; ask again")
-			}
-			*foot = *layout.Lines(nil, text.Line{end})
-			width := max(s.Drawn.Body.W, 1)
-			for _, job := range answer.Unhighlighted(width, 0, answer.Height(width)) {
-				s.Do(Highlight{answer, job})
-			}
-		}
-	})
-	s.Panel = &Pager{Title: "By the way", Body: layout.Stack{layout.Lines(asked, nil), layout.Markdown{Doc: answer}, foot}, OnClose: func(*State) { stop() }}
-	s.Do(Task{s.Tab().Key, work})
-}
-
 func changeDir(s *State, path string) {
 	if quote := path[0]; len(path) > 2 && path[len(path)-1] == quote && (quote == '"' || quote == '\'') {
 		path = path[1 : len(path)-1]
 	}
 	key := s.Tab().Key
-	s.Do(Call{key, WorkFunc(func(env Env) Then {
+	s.inSession(func(env Env) Then {
 		if err := env.Session.ChangeDir(path); err != nil {
 			return failedIn(key, err)
 		}
 		return arrived(env, key)
-	})})
+	})
 }
 
 // arrived says where a session now works, and brings up what that folder's settings need.
@@ -159,34 +92,10 @@ func (s *State) name(tab *Tab, name string) {
 	s.Do(Call{key, WorkFunc(func(env Env) Then { return failedIn(key, env.Session.Rename(title)) })})
 }
 
-// headline returns the start of some words as one short line.
-func headline(words string) string {
-	const longest = 100
-	words = strings.ToValidUTF8(words[:min(len(words), 10*longest)], "")
-	return text.Plain(strings.Join(strings.Fields(words), " "), text.Style{}).Truncate(longest).String()
-}
-
 func review(s *State, ref string) {
 	s.Send(Send{Compose: func(env Env) (agent.Prompt, error) { return env.Session.Review(env.Context, ref) }})
 }
 
 func initProject(s *State, _ string) {
 	s.Send(Send{Compose: func(env Env) (agent.Prompt, error) { return env.Session.Init(), nil }})
-}
-
-// age says how long ago something was, or the date if that is over a month.
-func (s *State) age(at time.Time) string {
-	const day = 24 * time.Hour
-	switch since := s.Now.Sub(at); {
-	case s.Now.IsZero(): // a preview has no clock
-	case since < time.Minute:
-		return "just now"
-	case since < time.Hour:
-		return layout.Count(int(since/time.Minute), "minute") + " ago"
-	case since < day:
-		return layout.Count(int(since/time.Hour), "hour") + " ago"
-	case since < 31*day:
-		return layout.Count(int(since/day), "day") + " ago"
-	}
-	return at.In(s.Now.Location()).Format(time.DateOnly)
 }

@@ -26,31 +26,3 @@ func setupCommands() []Command {
 	}
 	return commands
 }
-
-// inSession runs brief work on the session in view, after all that was asked of it before.
-func (s *State) inSession(work WorkFunc) { s.Do(Call{s.Tab().Key, work}) }
-
-// besideSession is inSession for work that may take long.
-func (s *State) besideSession(work WorkFunc) { s.Do(Task{s.Tab().Key, work}) }
-
-// saying returns a result that tells of an error, or else makes a remark.
-func saying(err error, remark string) Then {
-	return func(s *State) {
-		switch {
-		case err == nil:
-			s.Say(remark)
-		case s.Panel != nil:
-			s.Refuse(err.Error())
-		default:
-			s.Tab().Warn(err.Error())
-		}
-	}
-}
-
-// savedAs tells of a save, and of whatever sets one of its keys regardless.
-func savedAs(env Env, err error, what string, keys ...string) Then {
-	if source := env.Host.Config().Overrider(keys...); err == nil && source != "" {
-		return func(s *State) { s.Refuse("saved, but " + source + " overrides it") }
-	}
-	return saying(err, "saved: "+what)
-}

@@ -40,12 +40,12 @@ func (s *State) complete() {
 	if s.Panel != nil || s.Card() != nil {
 		s.Completion.Suggestions = nil
 	} else if draft.Text() != s.Completion.draft || draft.Caret() != s.Completion.caret {
-		s.Suggest()
+		s.suggest()
 	}
 }
 
-// Suggest makes the suggestions again, as is needed when more has become known.
-func (s *State) Suggest() {
+// suggest makes the suggestions again, as is needed when more has become known.
+func (s *State) suggest() {
 	draft := &s.Tab().Draft
 	s.Completion = Completion{draft: draft.Text(), caret: draft.Caret()}
 	for _, completer := range completers() {
@@ -68,7 +68,7 @@ func (s *State) suggestAgain() {
 		s.Completion.waiting = false
 		return
 	}
-	if s.Suggest(); was.accepted {
+	if s.suggest(); was.accepted {
 		s.acceptSuggestion()
 	}
 }

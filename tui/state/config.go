@@ -129,3 +129,11 @@ func Advice(problem string) string {
 	}
 	return strings.TrimSuffix(problem, " in the full-screen UI")
 }
+
+// savedAs tells of a save, and of whatever sets one of its keys regardless.
+func savedAs(env Env, err error, what string, keys ...string) Then {
+	if source := env.Host.Config().Overrider(keys...); err == nil && source != "" {
+		return func(s *State) { s.Refuse("saved, but " + source + " overrides it") }
+	}
+	return saying(err, "saved: "+what)
+}

@@ -9,3 +9,9 @@ func Indexed(dir string, paths *local.Paths) Then {
 
 // Browsed is the arrival of a folder's listing.
 var Browsed = browsed
+
+// The tables, for the tests that drive the whole UI.
+var (
+	CommandTable = commandTable
+	ActionTable  = actionTable
+)

@@ -52,9 +52,9 @@ func (f *Form) key(s *State, key input.Key) bool {
 	case key.Name == "down":
 		f.Cursor = (f.Cursor + 1) % rows
 	case key.Name == "tab" && len(f.Questions) > 1, key.Name == "right":
-		f.Visit((f.Current + 1) % len(f.Questions))
+		f.visit((f.Current + 1) % len(f.Questions))
 	case key.Name == "shift+tab", key.Name == "left":
-		f.Visit((f.Current + len(f.Questions) - 1) % len(f.Questions))
+		f.visit((f.Current + len(f.Questions) - 1) % len(f.Questions))
 	case !s.Armed():
 		return false
 	case key.Name == "enter":
@@ -77,8 +77,8 @@ func digit(key input.Key) int {
 	return 0
 }
 
-// Visit goes to a question, with the cursor on the answer that it has.
-func (f *Form) Visit(question int) {
+// visit goes to a question, with the cursor on the answer that it has.
+func (f *Form) visit(question int) {
 	f.Current, f.Cursor, f.Own = question, 0, nil
 	if answer := f.Answers[question]; answer != "" {
 		f.Cursor = slices.IndexFunc(f.options(), func(o agent.Option) bool { return o.Label == answer })
@@ -104,7 +104,7 @@ func (f *Form) answer(s *State, words string) {
 	f.Answers[f.Current] = words
 	for step := range f.Answers {
 		if next := (f.Current + step) % len(f.Answers); f.Answers[next] == "" {
-			f.Visit(next)
+			f.visit(next)
 			return
 		}
 	}

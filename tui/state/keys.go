@@ -30,7 +30,7 @@ func sessionActions() []Action {
 
 // untouched holds on an empty prompt, unless a deleting key that is being held down emptied it.
 func untouched(s *State) bool {
-	deleting := slices.Concat(s.KeysOf("delete-word-left"), s.KeysOf("delete"), s.KeysOf("close-tab"))
+	deleting := slices.Concat(s.keysOf("delete-word-left"), s.keysOf("delete"), s.keysOf("close-tab"))
 	return s.Tab().Draft.Empty() && (!slices.Contains(deleting, s.lastKey) || s.Now.Sub(s.lastKeyAt) > repeatDelay)
 }
 
@@ -70,10 +70,10 @@ func (s *State) toggleThinking() {
 
 func editActions() []Action {
 	edit := func(name string, action editor.Action, help string, keys ...string) Action {
-		return Action{Name: name, Keys: keys, Help: help, Scope: InField, Run: func(s *State) { s.Field().Do(action) }}
+		return Action{Name: name, Keys: keys, Help: help, Scope: InField, Run: func(s *State) { s.focused().Do(action) }}
 	}
 	return []Action{
-		{Name: "newline", Keys: keys("ctrl+j", "shift+enter", "alt+enter"), Help: "Start a new line", Scope: InTab, Run: func(s *State) { s.Field().Insert("\n") }},
+		{Name: "newline", Keys: keys("ctrl+j", "shift+enter", "alt+enter"), Help: "Start a new line", Scope: InTab, Run: func(s *State) { s.focused().Insert("\n") }},
 		{Name: "up", Keys: keys("up"), Help: "Up a line, then to earlier prompts", Run: func(s *State) { s.moveRows(-1) }},
 		{Name: "down", Keys: keys("down"), Help: "Down a line, then to later prompts", Run: func(s *State) { s.moveRows(1) }},
 		edit("left", editor.Left, "Back a character", "left"),

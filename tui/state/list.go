@@ -87,11 +87,11 @@ type ListKey struct {
 func (s *State) Choose(list *List, rows []Row) {
 	s.ClosePanel()
 	s.Panel, list.query = list, list.Search.Text()
-	list.SetRows(rows)
+	list.setRows(rows)
 }
 
-// SetRows replaces the rows. The cursor stays on its row, by ID, or else goes to the Current one.
-func (l *List) SetRows(rows []Row) {
+// setRows replaces the rows. The cursor stays on its row, by ID, or else goes to the Current one.
+func (l *List) setRows(rows []Row) {
 	was, had := l.Selected()
 	cursor := l.Cursor
 	l.rows, l.haystack = rows, make([]string, len(rows))
@@ -109,10 +109,10 @@ func (l *List) SetRows(rows []Row) {
 	}
 }
 
-// resetRows is SetRows with the cursor placed afresh, on the best match.
+// resetRows is setRows with the cursor placed afresh, on the best match.
 func (l *List) resetRows(rows []Row) {
 	l.Lines = nil
-	l.SetRows(rows)
+	l.setRows(rows)
 }
 
 // Selected returns the row under the cursor.
@@ -154,8 +154,7 @@ func (l *List) narrow() {
 		l.Lines = append(l.Lines, ListLine{Row: row, Number: number})
 	}
 	for i := range l.rows {
-		missing := func(word string) bool { return !strings.Contains(l.haystack[i], word) }
-		if !slices.ContainsFunc(words, missing) && (keep == nil || keep(l.rows[i])) {
+		if holdsAll(l.haystack[i], words) && (keep == nil || keep(l.rows[i])) {
 			add(&l.rows[i])
 			if fit := labelFit(l.haystack[i], words); fit > best {
 				best, l.Cursor = fit, len(l.Lines)-1
@@ -170,6 +169,10 @@ func (l *List) narrow() {
 	if best == 0 {
 		l.seek(func(*Row) bool { return true })
 	}
+}
+
+func holdsAll(haystack string, words []string) bool {
+	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(haystack, word) })
 }
 
 // labelFit says how well a row's label answers a search of one word: 0 if it does not hold it, and most if it is that word.

@@ -14,7 +14,7 @@ const (
 
 <!-- Made from the tables in tui/state by: go test ./tui/state -update -->
 
-Type ~/~ or press Ctrl+P to list the commands. [setup.md](setup.md) covers the panels for models, keys and settings.
+Type ~/~ or press Ctrl+P to list the commands. [interface.md](interface.md) describes the screen.
 
 ## Commands
 
@@ -25,7 +25,7 @@ Type ~/~ or press Ctrl+P to list the commands. [setup.md](setup.md) covers the p
 ## Keys
 
 Where actions share a key, the first that applies is run. ~"keys"~ in ~kicode.json~ rebinds an action by its name:
-~{"keys": {"send": ["ctrl+s"]}}~.
+~{"keys": {"send": ["ctrl+s"], "newline": ["enter"], "close-tab": []}}~. An empty list unbinds it.
 
 | Keys | Action | Does |
 |---|---|---|

@@ -75,7 +75,7 @@ func (p *modelPicker) refresh() {
 	if row, _ := p.list.Selected(); row.Group == unlisted {
 		p.list.resetRows(rows)
 	} else {
-		p.list.SetRows(rows)
+		p.list.setRows(rows)
 	}
 }
 

@@ -241,6 +241,6 @@ func (s *State) chooseProvider() {
 				rows = append(rows, Row{ID: endpoint.Name, Label: endpoint.Name, Detail: endpoint.BaseURL, Current: endpoint.Name == current})
 			}
 		}
-		return func(*State) { list.SetRows(rows) }
+		return func(*State) { list.setRows(rows) }
 	})
 }

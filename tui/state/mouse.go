@@ -65,8 +65,8 @@ func (s *State) Scroll(rows int) {
 	}
 }
 
-// Fold shows more of an entry or less, and leaves what is above it where it is.
-func (s *State) Fold(entry *layout.Entry) {
+// fold shows more of an entry or less, and leaves what is above it where it is.
+func (s *State) fold(entry *layout.Entry) {
 	entry.Toggled = !entry.Toggled
 	s.Tab().Team.Select(entry)
 	transcript := s.Viewed()

@@ -43,6 +43,6 @@ func (l ListRules) Show(rules host.Rules) Then {
 		if l.list.Note = ""; len(rows) == 0 {
 			l.list.Note = "no rules; a or p on an approval card makes one"
 		}
-		l.list.SetRows(rows)
+		l.list.setRows(rows)
 	}
 }

@@ -69,11 +69,7 @@ func (s *State) startTurn(work Work) {
 }
 
 // failed says why a message was not taken, and gives it back to the editor.
-func (send Send) failed(s *State, err error) {
-	tab := s.TabByKey(send.tab)
-	if tab == nil {
-		return
-	}
+func (send Send) failed(tab *Tab, err error) {
 	if tab.Warn(Advice(err.Error())); !tab.Turn.Running {
 		tab.Turn = Turn{}
 	}
@@ -84,8 +80,8 @@ func (send Send) failed(s *State, err error) {
 	}
 }
 
-// SetMode says what the session in view may do.
-func (s *State) SetMode(mode gate.Mode) {
+// setMode says what the session in view may do.
+func (s *State) setMode(mode gate.Mode) {
 	tab := s.Tab()
 	tab.Status.Mode = string(mode)
 	s.Do(Call{tab.Key, SetMode{mode}})
@@ -103,8 +99,8 @@ func modeHelp(mode gate.Mode) string {
 // ToggleMode switches between build and plan.
 func (s *State) ToggleMode() {
 	if s.Tab().Status.Mode == string(gate.Plan) {
-		s.SetMode(gate.Build)
+		s.setMode(gate.Build)
 	} else {
-		s.SetMode(gate.Plan)
+		s.setMode(gate.Plan)
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"kicode/agent"
 	"kicode/providers/routes"
@@ -32,10 +31,10 @@ func facts(namesAndValues ...string) *layout.Sheet {
 func (s *State) report(title string, find func(Env) *layout.Sheet) {
 	pager := &Pager{Title: title, Body: layout.Prose("loading…", text.Style{FG: text.Muted})}
 	s.Panel = pager
-	s.besideSession(func(env Env) Then {
+	s.Do(Task{s.Tab().Key, WorkFunc(func(env Env) Then {
 		body := find(env)
 		return func(*State) { pager.Body = body }
-	})
+	})})
 }
 
 // Dollars returns a cost to the cent, or to two digits where that would hide it.
@@ -125,21 +124,6 @@ func showDebug(s *State, _ string) {
 			"Settings", strings.Join(env.Session.Config().Files, ", "), "Warnings", strings.Join(warnings, "; "),
 		)
 	})
-}
-
-func showLog(s *State, _ string) {
-	sheet := layout.Lines()
-	for _, line := range s.Tab().Log {
-		color := text.Default
-		if line.Warning {
-			color = text.Warning
-		}
-		sheet.AddTerm(layout.Ink(text.Muted, line.At.Format(time.TimeOnly)), len(time.TimeOnly)+2, text.Plain(line.Text, text.Style{FG: color}))
-	}
-	if len(s.Tab().Log) == 0 {
-		sheet.Add(text.Plain("Nothing has happened in this tab yet.", text.Style{FG: text.Muted}))
-	}
-	s.Panel = &Pager{Title: "Log", Body: sheet, Top: math.MaxInt32 / 2}
 }
 
 func showRoutes(s *State, _ string) {

@@ -66,6 +66,6 @@ func (s *State) release() {
 	case was.row.Code != nil:
 		s.Copy(was.row.Code.Text)
 	case was.row.Entry != nil && was.row.Entry.Foldable():
-		s.Fold(was.row.Entry)
+		s.fold(was.row.Entry)
 	}
 }

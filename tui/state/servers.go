@@ -79,7 +79,7 @@ func (l ListServers) Show(servers []mcp.Status) Then {
 		if l.list.Note = ""; len(rows) == 0 {
 			l.list.Note = `no servers; declare them under "mcp" in kicode.json`
 		}
-		l.list.SetRows(rows)
+		l.list.setRows(rows)
 	}
 }
 

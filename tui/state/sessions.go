@@ -117,10 +117,9 @@ func (p *sessionPicker) show(s *State) {
 	var rows []Row
 	for _, info := range p.all {
 		passage, found := p.found[info.ID]
-		missing := func(word string) bool { return !strings.Contains(strings.ToLower(info.Title), word) }
 		// A few letters would match ids by chance.
 		const leastID = 4
-		if !found && slices.ContainsFunc(words, missing) && (len(query) < leastID || !strings.HasPrefix(info.ID, query)) {
+		if !found && !holdsAll(strings.ToLower(info.Title), words) && (len(query) < leastID || !strings.HasPrefix(info.ID, query)) {
 			continue
 		}
 		row := Row{ID: info.ID, Label: cmp.Or(info.Title, info.ID), Detail: s.age(info.Updated),
@@ -132,7 +131,7 @@ func (p *sessionPicker) show(s *State) {
 		}
 		rows = append(rows, row)
 	}
-	p.SetRows(rows)
+	p.setRows(rows)
 }
 
 func (p *sessionPicker) askToDelete(s *State, row Row, confirm func(*State, string, Then)) {

@@ -62,7 +62,7 @@ func (s *State) openSettings(at string) {
 		}
 		return rows
 	}
-	show := func(s *State) { list.SetRows(rows(s)) }
+	show := func(s *State) { list.setRows(rows(s)) }
 	step := func(by int) func(*State, Row) {
 		return func(s *State, row Row) {
 			if setting, ok := row.Value.(config.Setting); ok {

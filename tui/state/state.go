@@ -4,8 +4,6 @@
 package state
 
 import (
-	"path/filepath"
-	"strings"
 	"time"
 
 	"kicode/agent/config"
@@ -96,8 +94,8 @@ func (s *State) Look(width int) layout.Look {
 	return layout.Look{Width: width, Display: &s.Display, Unfolded: s.Unfolded, Now: s.Now}
 }
 
-// Field returns the text field that typing goes to, or nil if there is none.
-func (s *State) Field() *editor.Editor {
+// focused returns the text field that typing goes to, or nil if there is none.
+func (s *State) focused() *editor.Editor {
 	if s.Panel != nil {
 		return s.Panel.field()
 	}
@@ -133,20 +131,4 @@ func (s *State) ownWake() time.Time {
 		return s.Now.Truncate(layout.SpinnerStep).Add(layout.SpinnerStep)
 	}
 	return time.Time{}
-}
-
-// Shorten returns a path with the user's home folder as a tilde.
-func (s *State) Shorten(path string) string {
-	if rest, ok := strings.CutPrefix(path, s.UserHome); ok && s.UserHome != "" && (rest == "" || rest[0] == filepath.Separator) {
-		return "~" + rest
-	}
-	return path
-}
-
-func (s *State) shortenAll(paths []string) string {
-	short := make([]string, len(paths))
-	for i, path := range paths {
-		short[i] = s.Shorten(path)
-	}
-	return strings.Join(short, ", ")
 }

@@ -1,121 +1,49 @@
 package state
 
-import (
-	"cmp"
-	"context"
-	"time"
+import "context"
 
-	"kicode/agent"
-	"kicode/agent/config"
-	"kicode/agent/gate"
-	"kicode/tui/editor"
-)
+// inSession runs brief work on the session in view, after all that was asked of it before.
+func (s *State) inSession(work WorkFunc) { s.Do(Call{s.Tab().Key, work}) }
 
-// Send is Work that gives a session a message. Use it through State.Send.
-type Send struct {
-	Prompt agent.Prompt
-	// Queued waits for the turn to end, rather than steer it.
-	Queued bool
-	// Compacts first. The prompt may then be empty.
-	Compacts bool
-	// Compose, if set, makes the prompt.
-	Compose func(Env) (agent.Prompt, error)
-	// Draft names the files to add. It goes back to the editor if the message is not taken; without one, the Prompt's text does.
-	Draft editor.Draft
-
-	tab int
-}
-
-// Do implements Work.
-func (send Send) Do(env Env) Then {
-	deliver := env.Session.Send
-	if send.Queued {
-		deliver = env.Session.Queue
-	} else if send.Compacts {
-		deliver = env.Session.CompactThen
-	}
-	prompt, err := send.prompt(env)
-	if err == nil {
-		err = deliver(prompt)
-	}
-	if err != nil {
-		return func(s *State) { send.failed(s, err) }
-	}
-	return nil
-}
-
-// prompt returns what the model gets: for one of the user's own commands, what that stands for.
-func (send Send) prompt(env Env) (agent.Prompt, error) {
-	// The tab's later calls wait for git, or for a server's prompt.
-	const patience = 30 * time.Second
-	var cancel context.CancelFunc
-	env.Context, cancel = context.WithTimeout(env.Context, patience)
-	defer cancel()
-	if send.Compose != nil {
-		return send.Compose(env)
-	}
-	prompt, _, err := env.Session.Expand(env.Context, send.Prompt.Text)
-	if err != nil {
-		return prompt, err
-	}
-	prompt.Shown, prompt.Media = cmp.Or(send.Prompt.Shown, prompt.Shown), send.Prompt.Media
-	return withFiles(env, prompt, send.Draft)
-}
-
-// Stop is Work that ends the running turn. Messages that waited behind it go back to the editor.
-type Stop struct{ tab int }
-
-// Do implements Work.
-func (stop Stop) Do(env Env) Then {
-	unsent := env.Session.Stop()
+// saying returns a result that tells of an error, or else makes a remark.
+func saying(err error, remark string) Then {
 	return func(s *State) {
-		if tab := s.TabByKey(stop.tab); tab != nil {
-			for _, prompt := range unsent {
-				tab.GiveBack(prompt)
-			}
+		switch {
+		case err == nil:
+			s.Say(remark)
+		case s.Panel != nil:
+			s.Refuse(err.Error())
+		default:
+			s.Tab().Warn(err.Error())
 		}
 	}
 }
 
-// Approve is Work that answers an approval.
-type Approve struct {
-	ID     int
-	Answer gate.Answer
-}
-
-// Do implements Work.
-func (a Approve) Do(env Env) Then {
-	env.Session.Approve(a.ID, a.Answer)
-	return nil
-}
-
-// Answer is Work that answers the model's questions. An empty answer dismisses its question.
-type Answer struct {
-	ID      int
-	Answers []string
-}
-
-// Do implements Work.
-func (a Answer) Do(env Env) Then {
-	env.Session.Answer(a.ID, a.Answers)
-	return nil
-}
-
-// SetMode is Work that changes a session's mode.
-type SetMode struct{ Mode gate.Mode }
-
-// Do implements Work.
-func (m SetMode) Do(env Env) Then { return Failure(env.Session.SetMode(m.Mode)) }
-
-// Trust is Work that lets the project's settings apply, as they were shown.
-type Trust struct{ Shown *config.Untrusted }
-
-// Do implements Work.
-func (t Trust) Do(env Env) Then {
-	if err := env.Host.Trust(t.Shown); err != nil {
-		return Failure(err)
+// inTab returns a result for one tab, which is dropped if that has been closed meanwhile.
+func inTab(key int, then func(*State, *Tab)) Then {
+	return func(s *State) {
+		if tab := s.TabByKey(key); tab != nil {
+			then(s, tab)
+		}
 	}
-	return reloaded(env, saying(nil, "the project's settings now apply"))
+}
+
+// failedIn is Failure for a tab that may no longer be in view.
+func failedIn(key int, err error) Then {
+	if err == nil {
+		return nil
+	}
+	return inTab(key, func(_ *State, tab *Tab) { tab.Warn(err.Error()) })
+}
+
+// stoppable returns Work whose Context also ends when stop is called.
+func stoppable(work WorkFunc) (_ Work, stop func()) {
+	ctx, stop := context.WithCancel(context.Background())
+	return WorkFunc(func(env Env) Then {
+		defer context.AfterFunc(env.Context, stop)()
+		env.Context = ctx
+		return work(env)
+	}), stop
 }
 
 // Failure returns a result that tells the user of an error, or nil if there is none.

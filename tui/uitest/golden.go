@@ -48,7 +48,7 @@ func Golden(t *testing.T, dir string, scenes []Scene, sizes ...[2]int) {
 			name := fmt.Sprintf("%s-%dx%d", scene.Name, size[0], size[1])
 			path := filepath.Join(dir, name+".txt")
 			delete(stale, path)
-			t.Run(name, func(t *testing.T) { compare(t, path, scene.At(t, size[0], size[1]).Styled()) })
+			t.Run(name, func(t *testing.T) { GoldenFile(t, path, scene.At(t, size[0], size[1]).Styled()) })
 		}
 	}
 	for path := range stale {
@@ -60,7 +60,8 @@ func Golden(t *testing.T, dir string, scenes []Scene, sizes ...[2]int) {
 	}
 }
 
-func compare(t *testing.T, path, got string) {
+// GoldenFile compares text with one file, which the -update flag rewrites.
+func GoldenFile(t *testing.T, path, got string) {
 	if *update {
 		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 			t.Fatal(err)

@@ -2,6 +2,7 @@ package state
 
 import (
 	"cmp"
+	"math"
 	"strings"
 	"time"
 
@@ -99,4 +100,19 @@ func describeSubagent(info agent.Subagent) (words string, warning bool) {
 
 func describeSummary(item *sessions.Item) string {
 	return cmp.Or(item.Shown, compacted)
+}
+
+func showLog(s *State, _ string) {
+	sheet := layout.Lines()
+	for _, line := range s.Tab().Log {
+		color := text.Default
+		if line.Warning {
+			color = text.Warning
+		}
+		sheet.AddTerm(layout.Ink(text.Muted, line.At.Format(time.TimeOnly)), len(time.TimeOnly)+2, text.Plain(line.Text, text.Style{FG: color}))
+	}
+	if len(s.Tab().Log) == 0 {
+		sheet.Add(text.Plain("Nothing has happened in this tab yet.", text.Style{FG: text.Muted}))
+	}
+	s.Panel = &Pager{Title: "Log", Body: sheet, Top: math.MaxInt32 / 2}
 }
