@@ -244,7 +244,13 @@ func (e *Entry) shapeAnswer(s *shape, look Look) {
 		took = Duration(stats.Turn)
 	}
 	if stats.Usage.Output > 0 && stats.Writing > 0 {
-		rate = fmt.Sprintf("%.1f tok/s", float64(stats.Usage.Output)/stats.Writing.Seconds())
+		// An answer that came in one piece was written while it was waited for.
+		const instant = 100 * time.Millisecond
+		writing := stats.Writing
+		if writing < instant {
+			writing = max(stats.Turn, instant)
+		}
+		rate = fmt.Sprintf("%.1f tok/s", float64(stats.Usage.Output)/writing.Seconds())
 	}
 	name, color := Mode(stats.Mode)
 	s.foot = append(make([]text.Line, min(look.Spacing.Entry, 1)),

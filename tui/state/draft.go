@@ -37,11 +37,11 @@ func (s *State) keepDraft(tab *Tab) {
 func (t *Tab) GiveBack(prompt agent.Prompt) { t.giveBack(func() { t.insertPrompt(prompt) }) }
 
 func (t *Tab) giveBack(insert func()) {
-	end := len(t.Draft.Text())
+	end, untouched := len(t.Draft.Text()), t.Draft.Empty() || t.asReturned()
 	if end > 0 {
 		t.Draft.Replace(end, end, "\n")
 	}
-	if insert(); end == 0 {
+	if insert(); untouched {
 		t.returned = t.Draft.Draft().Expanded()
 	}
 }

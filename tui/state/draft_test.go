@@ -8,6 +8,7 @@ import (
 	"kicode/agent"
 	"kicode/agent/host"
 	"kicode/agent/host/hosttest"
+	"kicode/providers/mock/script"
 	"kicode/tui/state"
 	"kicode/tui/uitest"
 )
@@ -70,4 +71,10 @@ func TestASideQuestionCarriesItsMentions(t *testing.T) {
 	mentions(t, lastAsked(p), "marmalade")
 	equal(t, ui.Keys("<esc><up>").Tab().Draft.Text(), "/btw is @notes.txt right")
 	equal(t, strings.Contains(p.Read(p.Home+"/history.json"), "notes"), false)
+}
+
+func TestACommandCanFollowMessagesThatAStopReturned(t *testing.T) {
+	ui, _ := setUp(t, host.Options{}, func(p *hosttest.Project) { p.Play(script.Hang("half")) })
+	ui.Keys("go<enter>").Await("half").Keys("steer<enter>/queue later<enter>").Await("queued").Keys("<esc>").Settle()
+	equal(t, ui.Enter("/status").See("Endpoint").Tab().Draft.Text(), "steer\nlater")
 }

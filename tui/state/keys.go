@@ -21,7 +21,7 @@ func sessionActions() []Action {
 		{Name: "quit", Keys: keys("ctrl+d"), Help: "Quit, from an empty prompt", When: untouched, Run: (*State).quit},
 		{Name: "suspend", Keys: keys("ctrl+z"), Help: "Go back to the shell until fg", Scope: Everywhere, Run: func(s *State) { s.Do(Suspend{}) }},
 		{Name: "mode", Keys: keys("shift+tab"), Help: "Switch between build and plan", Run: (*State).ToggleMode},
-		{Name: "commands", Keys: keys("ctrl+p"), Help: "List the commands", Run: (*State).OpenPalette},
+		{Name: "commands", Keys: keys("ctrl+p"), Help: "List the commands", Scope: Everywhere, Run: (*State).OpenPalette},
 		{Name: "next-tab", Keys: keys("tab", "ctrl+pgdown"), Help: "Go to the next session", Scope: InTab, Run: func(s *State) { s.cycleTabs(1) }},
 		{Name: "previous-tab", Keys: keys("ctrl+pgup"), Help: "Go to the previous session", Scope: InTab, Run: func(s *State) { s.cycleTabs(-1) }},
 		{Name: "close-tab", Keys: keys("ctrl+w"), Help: "Close the tab, from an empty prompt", When: untouched, Run: func(s *State) { s.CloseTab(s.Tab()) }},

@@ -77,7 +77,7 @@ func (l ListServers) Show(servers []mcp.Status) Then {
 			}
 		}
 		if l.list.Note = ""; len(rows) == 0 {
-			l.list.Note = `no servers; declare them under "mcp" in kicode.json`
+			l.list.Note = `no servers; those under "mcp" in kicode.json are started, unless --no-mcp is given`
 		}
 		l.list.setRows(rows)
 	}

@@ -286,3 +286,8 @@ func TestCloseLeavesUnlessAnotherTabIsWorking(t *testing.T) {
 func TestALongRemarkIsShownWhole(t *testing.T) {
 	uitest.New(t, 50, 24).See("session session-i").Keys("/plugins<enter>").See("not available", "instead")
 }
+
+func TestThePaletteOpensFromAnywhere(t *testing.T) {
+	busy(t).Hear(approval()).Keys("<ctrl+p>").See("Commands").Keys("<esc>").See("allow?")
+	equal(t, uitest.New(t, 80, 24).Keys("/themes<enter><down><ctrl+p>").See("Commands").Display.Theme, "opencode")
+}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 	"time"
+	"unicode"
 
 	"kicode/agent"
 	"kicode/agent/config"
@@ -263,4 +264,38 @@ func BenchmarkHuge(b *testing.B) {
 			uitest.New(b, 120, 40).Update(paste)
 		}
 	})
+}
+
+func TestAnAnswerInOnePieceHasABelievableRate(t *testing.T) {
+	reply := uitest.Reply("at once")
+	reply.Item.Stats.Writing = time.Microsecond
+	uitest.New(t, 80, 24).Hear(reply).See("3.9s · 13.6 tok/s")
+}
+
+func TestOutsideTextStaysTextInEveryPanel(t *testing.T) {
+	const hostile = "a\x1b]2;owned\x07\x1b[2J\u009b1m\r\n\tb\xff"
+	status := agent.Status{State: sessions.State{Title: hostile, Model: hostile, Provider: hostile, BaseURL: hostile, Variant: hostile,
+		Dir: hostile, Todos: []sessions.Todo{{Text: hostile}}}}
+	row := state.Row{Label: hostile, Group: hostile, Detail: hostile, Help: hostile, Mark: hostile}
+	for _, open := range []func(*uitest.UI){
+		func(ui *uitest.UI) { ui.Refuse(hostile) },
+		func(ui *uitest.UI) { ui.Keys("/status<enter>") },
+		func(ui *uitest.UI) { ui.Keys("/log<enter>") },
+		func(ui *uitest.UI) {
+			ui.Choose(&state.List{Title: hostile, Note: hostile}, []state.Row{row, {Disabled: hostile}})
+		},
+		func(ui *uitest.UI) {
+			ui.Hear(uitest.Result("1", sessions.Card{Tool: hostile, Title: hostile, Outcome: hostile, Steps: []string{hostile}}, hostile))
+		},
+	} {
+		ui := uitest.New(t, 80, 24).Update(state.Listed{Sessions: []sessions.Info{{ID: "old", Title: hostile}}})
+		ui.Hear(status, agent.Notice{Text: hostile}).Tab().Branch = hostile
+		open(ui)
+		frame, _ := view.Frame(ui.State, 80, 24)
+		for _, row := range frame.Rows {
+			if words := row.String(); row.Width() > 80 || strings.ContainsFunc(words, unicode.IsControl) || strings.Contains(words, "owned") {
+				t.Errorf("row %q", words)
+			}
+		}
+	}
 }

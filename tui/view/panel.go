@@ -124,7 +124,7 @@ func (c *canvas) list(area layout.Rect, list *state.List) {
 		c.listRow(body.Row(y), list, line, top+y == list.Cursor)
 		c.onClick(body.Row(y), func(s *state.State) { list.Pick(s, top+y) })
 	}
-	if len(shown) == 0 && (list.Note == "" || !list.Search.Empty()) {
+	if len(shown) == 0 && (list.Note == "" || !list.Search.Empty() && !strings.HasSuffix(list.Note, "…")) {
 		c.put(body, muted("  nothing matches").On(text.Surface))
 	}
 	foot := takeBottom(&inside, len(notes))

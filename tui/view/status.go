@@ -16,10 +16,10 @@ func (c *canvas) stateRow(area *layout.Rect) {
 	const mostRows = 3
 	width := inBlock(area.Column()).W
 	status := c.Tab().Status
-	var left text.Line
+	left := make(text.Line, 0, 8)
 	if c.Card() != nil || c.Panel != nil {
 		mode, color := layout.Mode(status.Mode)
-		left = text.Line{layout.Ink(color, mode), layout.Ink(text.Muted, " · ")}
+		left = append(left, layout.Ink(color, mode), layout.Ink(text.Muted, " · "))
 	}
 	left = append(left, layout.Ink(text.Default, cmp.Or(status.Model, "no model")), layout.Ink(text.Muted, " · "+cmp.Or(status.Variant, "default")))
 	if status.Approval != "" && status.Approval != gate.Ask {
