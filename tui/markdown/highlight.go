@@ -82,6 +82,9 @@ func (d *Doc) Apply(done Highlighted) {
 
 // colour also returns the last line that begins outside any string or comment.
 func colour(language, code string) (lines []text.Line, restart int) {
+	// Chroma panics when a pattern takes 250 ms, as on an unclosed string of
+	// backslashes or across a suspension. The lines are then too few to be used.
+	defer func() { _ = recover() }()
 	lexer := lexers.Get(language)
 	if lexer == nil {
 		return nil, 0

@@ -117,3 +117,12 @@ func TestANarrowTableWithoutRowsShowsItsHeader(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestCodeThatDefeatsTheLexerStaysPlain(t *testing.T) {
+	code := `s := "` + strings.Repeat(`\`, 60)
+	d := parse("```go\n" + code + "\n```\n")
+	d.Apply(d.Unhighlighted(80, 0, 9)[0].Run())
+	if got := plain(allRows(d, 80)); !strings.Contains(got, code) || len(d.Unhighlighted(80, 0, 9)) > 0 {
+		t.Errorf("got %q, or it is tried again", got)
+	}
+}

@@ -2,7 +2,7 @@ package terminal
 
 import "time"
 
-const resizeGap = 20 * time.Millisecond // the least time between two reports of the size
+const resizeGap = 8 * time.Millisecond // the least time between two reports of the size
 
 // resizeSignal stands for SIGWINCH where the console reports its size as input.
 type resizeSignal struct{}
