@@ -43,8 +43,8 @@ func newHost(t *testing.T, root string, flags config.Flags) *host.Host {
 	return h
 }
 
-func start(t *testing.T, h *host.Host, opts Options) *console {
-	return launch(t, h, opts).see("UPLOAD[+]")
+func start(t *testing.T, h *host.Host) *console {
+	return launch(t, h, Options{}).see("UPLOAD[+]")
 }
 
 func launch(t *testing.T, h *host.Host, opts Options) *console {
@@ -114,7 +114,7 @@ func TestASessionIsKeptResumedAndPreviewed(t *testing.T) {
 	t.Setenv("MOCK_TOOL", "none")
 	h := newHost(t, root, config.Flags{Mock: true})
 	h.Keys().Add("", testKey)
-	c := start(t, h, Options{}).send("the heron has " + testKey).see("Build · mock").send("/exit")
+	c := start(t, h).send("the heron has " + testKey).see("Build · mock").send("/exit")
 	c.see("kicode --session").wait()
 
 	if history, err := os.ReadFile(filepath.Join(home, "history.json")); err != nil || strings.Contains(string(history), testKey) {
@@ -124,7 +124,7 @@ func TestASessionIsKeptResumedAndPreviewed(t *testing.T) {
 	if err := Preview(h, Options{Continue: true, Keys: "more<enter>", Width: 100, Height: 30}, &frame); err != nil || !strings.Contains(frame.String(), "▎ the heron has") {
 		t.Errorf("preview: %v\n%s", err, &frame)
 	}
-	c = start(t, h, Options{}).see("the heron has").press("\x1b[A").see("] /exit").press("\x15\t").see("Build · mock")
+	c = start(t, h).see("the heron has").press("\x1b[A").see("] /exit").press("\x15\t").see("Build · mock")
 	c.press("\x03").wait()
 }
 
@@ -132,7 +132,7 @@ func TestAPromptThatCannotBeSentComesBack(t *testing.T) {
 	t.Setenv("KICODE_HOME", t.TempDir())
 	h := newHost(t, t.TempDir(), config.Flags{})
 	_, problem := h.Config().Routes()
-	start(t, h, Options{}).see("/connect").send("hello").see(problem.Error()[:20]).see("] hello").press("\x03\x03").wait()
+	start(t, h).see("/connect").send("hello").see(problem.Error()[:20]).see("] hello").press("\x03\x03").wait()
 }
 
 func TestAMissingSessionIsAnError(t *testing.T) {
@@ -148,7 +148,7 @@ func TestAMissingSessionIsAnError(t *testing.T) {
 
 func TestASignalIsAnInterruption(t *testing.T) {
 	t.Setenv("KICODE_HOME", t.TempDir())
-	c := start(t, newHost(t, t.TempDir(), config.Flags{}), Options{})
+	c := start(t, newHost(t, t.TempDir(), config.Flags{}))
 	if err := syscall.Kill(os.Getpid(), syscall.SIGTERM); err != nil {
 		t.Fatal(err)
 	}

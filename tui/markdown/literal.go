@@ -48,22 +48,31 @@ func literalSize(before rune, line []byte) int {
 		if name := line[:len(line)-len(bytes.TrimLeftFunc(line, inName))]; bytes.HasSuffix(name, []byte("__")) {
 			return len(name)
 		}
-	case `\`:
-		if next == '(' {
-			return through(line, 2, `\)`)
-		} else if next == '[' {
-			return through(line, 2, `\]`)
-		}
-	case "$$":
-		return through(line, run, "$$")
-	case "$":
-		// Prices and shell variables have no closing sign that ends a word.
-		end := through(line, run, "$")
-		if end > 0 && next != ' ' && line[end-2] != ' ' && (end == len(line) || !inName(rune(line[end]))) && !bytes.ContainsRune(line[:end], '`') {
-			return end
-		}
+	case `\`, "$", "$$":
+		return formulaSize(line)
 	}
 	return 0
+}
+
+// formulaSize returns how much of the start of a line, of two bytes or more, is a formula.
+func formulaSize(line []byte) int {
+	switch string(line[:2]) {
+	case `\(`:
+		return through(line, 2, `\)`)
+	case `\[`:
+		return through(line, 2, `\]`)
+	case "$$":
+		return through(line, 2, "$$")
+	}
+	if line[0] != '$' || line[1] == ' ' {
+		return 0
+	}
+	// Prices and shell variables have no closing sign that ends a word.
+	end := through(line, 1, "$")
+	if end == 0 || line[end-2] == ' ' || end < len(line) && inName(rune(line[end])) || bytes.ContainsRune(line[:end], '`') {
+		return 0
+	}
+	return end
 }
 
 // through returns where the first closer after an offset ends, or 0.
