@@ -13,7 +13,7 @@ import (
 func TestAnUndoLeavesNoJobRunning(t *testing.T) {
 	p := hosttest.New(t, script.Call("bash", `{"command": "sleep 60", "background": true}`), script.Say("started"))
 	ui := working(t, p).Enter("serve").Enter("more").See("job j1")
-	ui.Enter("/undo").See("undone").Miss("job running")
+	ui.Enter("/undo").See("undone").Miss("job running", "You will be told")
 }
 
 func TestBackgroundWaitsForACallThatIsAboutToRun(t *testing.T) {

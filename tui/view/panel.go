@@ -19,7 +19,7 @@ func (c *canvas) panel(area layout.Rect) {
 	c.cursor, c.drawn.Targets = screen.Cursor{}, nil
 	c.onClick(area, (*state.State).ClosePanel)
 	if c.height >= roomy {
-		takeTop(&area, area.H/8)
+		takeTop(&area, min((area.H-roomy)/2, area.H/8))
 		takeBottom(&area, 2)
 	}
 	switch panel := c.Panel.(type) {

@@ -100,3 +100,7 @@ func TestSetupFrames(t *testing.T) {
 		})),
 	})
 }
+
+func TestEverySettingFitsAnOrdinaryTerminal(t *testing.T) {
+	uitest.New(t, 80, 24).Keys("/settings<enter>").See("Theme", "TPS").Keys("<esc>/mode<enter>").Miss("█")
+}

@@ -18,7 +18,10 @@ func (c *canvas) main(area layout.Rect) {
 	window := viewed.Window(look, column.H)
 	c.drawn.Transcript, c.drawn.Window = column, window
 	if !tab.Begun && !tab.Loading() {
-		c.home(takeTop(&column, column.H-len(window.Rows)))
+		// Under a panel, only a slice of the wordmark would show.
+		if home := takeTop(&column, column.H-len(window.Rows)); c.Panel == nil {
+			c.home(home)
+		}
 		c.drawn.Transcript.Y = column.Y
 	}
 	c.drawn.Targets = append(c.drawn.Targets, state.Target{Area: area, Wheel: (*state.State).Scroll, Selects: true})
