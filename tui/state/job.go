@@ -54,6 +54,15 @@ func (d Detach) Do(env Env) Then {
 	return nil
 }
 
+// relink puts the cards of running jobs in the place of what was stored of them, in a page that was read back.
+func (t *Team) relink(entries []*layout.Entry) {
+	for _, job := range t.jobs {
+		if i := slices.IndexFunc(entries, func(e *layout.Entry) bool { return e.CallID == job.CallID }); i >= 0 {
+			entries[i] = job
+		}
+	}
+}
+
 // StopJob is Work that kills a background call.
 type StopJob struct{ ID string }
 

@@ -10,10 +10,11 @@ import (
 	"kicode/tui/uitest"
 )
 
-func TestAnUndoLeavesNoJobRunning(t *testing.T) {
+func TestAnEarlierJobsCardRunsOnAfterAnUndo(t *testing.T) {
 	p := hosttest.New(t, script.Call("bash", `{"command": "sleep 60", "background": true}`), script.Say("started"))
 	ui := working(t, p).Enter("serve").Enter("more").See("job j1")
-	ui.Enter("/undo").See("undone").Miss("job running", "You will be told")
+	ui.Enter("/undo").See("undone", "sleep 60 job j1")
+	ui.Keys("<alt+j>").See("^k kill").Keys("<ctrl+k>").Await("in the background as j1").Miss("You will be told")
 }
 
 func TestBackgroundWaitsForACallThatIsAboutToRun(t *testing.T) {

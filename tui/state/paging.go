@@ -36,6 +36,7 @@ func (p Paged) apply(s *State) {
 	for _, item := range p.Items {
 		page.addItem(item)
 	}
+	tab.Team.relink(page.Transcript.Entries)
 	tab.Transcript.Prepend(page.Transcript.Entries)
 	if tab.seekingStart {
 		tab.Transcript.Held, tab.Transcript.Top, tab.seekingStart = true, layout.Position{}, tab.before != 0
