@@ -1,6 +1,19 @@
 package tui
 
-import "sync"
+import (
+	"sync"
+	"time"
+)
+
+// pace is how long streaming text waits for its next paint, after a paint of some events.
+// Text that floods in faster than anyone reads gains nothing from smoothness.
+func pace(events int) time.Duration {
+	const flood = 16
+	if events >= flood {
+		return time.Second / 15
+	}
+	return time.Second / 30
+}
 
 // mailbox is a queue whose senders never wait, so that a slow terminal cannot hold up a turn.
 type mailbox[T any] struct {

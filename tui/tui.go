@@ -18,9 +18,6 @@ import (
 	"kicode/tui/view"
 )
 
-// streamPace is the least time between two paints of streaming text.
-const streamPace = time.Second / 30
-
 // Options say how the UI starts.
 type Options struct {
 	// Session is the session to resume. Continue resumes the latest.
@@ -163,7 +160,7 @@ func (l *loop) readMail() time.Time {
 	if len(events) == 0 {
 		return time.Time{}
 	}
-	return now.Add(streamPace)
+	return now.Add(pace(len(events)))
 }
 
 func (l *loop) update(event state.Event) { l.carryOut(state.Update(l.state, event)) }
