@@ -32,6 +32,8 @@ type Config struct {
 	Untrusted *Untrusted
 
 	flags Flags
+	// keyVariables are those of every provider, also of one that a project has replaced with its own.
+	keyVariables []string
 	// overrides names, for each key that they set, the project's file or the command line.
 	overrides map[string]string
 	// unusable is a mistake in the choice of endpoint. Going on without that

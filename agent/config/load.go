@@ -134,7 +134,9 @@ func (c *Config) read(path string, check *checker) layer {
 func (c *Config) apply(l layer, check *checker) {
 	wasMock := c.Mock
 	for _, e := range l {
-		e.store(c)
+		if e.store(c); e.path[0] == "providers" {
+			c.keyVariables = append(c.keyVariables, c.declared(e.path[1]).KeyEnv)
+		}
 	}
 	// A choice of endpoint replaces the choices below it, in whichever way they were made.
 	switch mock := c.Mock && l.has("mock"); {

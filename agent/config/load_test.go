@@ -112,7 +112,8 @@ func TestEveryKeyReachesItsField(t *testing.T) {
 		Harnesses: map[string]Harness{"h": {[]string{"other"}, map[string]string{"A": "b"}}},
 		Display: Display{"github-light", "light", "off", "on", "off", "hide", "raw", "off", "low", "off", "off", "off",
 			Spacing{0, 3, 2}, map[string][]string{"send": {"ctrl+s"}, "quit": {}}},
-		Files: []string{filepath.Join(p.home, FileName)},
+		keyVariables: []string{"A"},
+		Files:        []string{filepath.Join(p.home, FileName)},
 	})
 }
 

@@ -129,3 +129,13 @@ func TestTheAPIIsLeftToTheCatalogUnlessItIsSet(t *testing.T) {
 		}
 	}
 }
+
+func TestTheKeyOfAReplacedProviderStaysSecret(t *testing.T) {
+	p := newPlace(t, `{"providers": {"a": {"baseUrl": "https://a.test", "apiKeyEnv": "MINE"}}}`, `{"providers": {`+providerA+`}}`)
+	const key = "sk-mine-0123456789abcdef"
+	t.Setenv("MINE", key)
+	p.must(Trust(p.home, p.dir, p.load().Untrusted.Digest))
+	var keys secrets.Keys
+	p.load().Protect(&keys)
+	equal(t, strings.Contains(keys.Redact(key)+strings.Join(keys.Environ(), " "), key), false)
+}

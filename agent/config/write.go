@@ -5,9 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
-	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
@@ -106,7 +105,25 @@ func editUser(home string, change func(*document)) error {
 	if _, err := readIfThere(path); err != nil { // Update would wait for ever on a pipe
 		return err
 	}
-	return disk.Update(path, func(old []byte) ([]byte, error) { return rewrite(path, old, change) })
+	return disk.Update(path, func(old []byte) ([]byte, error) {
+		data, err := rewrite(path, old, change)
+		if err != nil || bytes.Equal(data, old) {
+			return data, err
+		}
+		return data, replaceable(path)
+	})
+}
+
+// replaceable refuses what renaming a new file into place would override.
+func replaceable(path string) error {
+	info, err := os.Stat(path)
+	if err == nil && info.Mode()&0o200 == 0 {
+		return errors.New(path + " is read-only, so it was left as it is; make it writable and try again")
+	}
+	if target, notLink := os.Readlink(path); err != nil && notLink == nil {
+		return fmt.Errorf("%s is a link to %q, which is missing; restore that file or remove the link", path, target)
+	}
+	return nil
 }
 
 func readIfThere(path string) ([]byte, error) {
@@ -115,71 +132,4 @@ func readIfThere(path string) ([]byte, error) {
 		return nil, nil
 	}
 	return data, err
-}
-
-// Init records the flags, and the other settings in effect that are not defaults,
-// in the project's file. It trusts what it writes and nothing else.
-func Init(home, dir string, flags Flags) (changed bool, err error) {
-	if err := flags.Check(); err != nil {
-		return false, err
-	}
-	path := filepath.Join(dir, FileName)
-	var written layer
-	record := func(doc *document) {
-		before := doc.tree.Pack()
-		written = Load(home, dir, flags).record(doc)
-		changed = !bytes.Equal(before, doc.tree.Pack())
-	}
-	if sameFile(path, filepath.Join(home, FileName)) {
-		err = editUser(home, record)
-		return changed && err == nil, err
-	}
-	// The lock on the trust file serves for this one too, so none is left in the project.
-	err = updateProject(home, dir, func(p *project) error {
-		old, err := readIfThere(path)
-		if err != nil {
-			return err
-		}
-		data, err := rewrite(path, old, record)
-		if err != nil {
-			return err
-		}
-		if data == nil {
-			data, changed = []byte("{}\n"), true
-		}
-		p.trust(written)
-		if !changed {
-			return nil
-		}
-		return disk.Replace(path, data, 0o644)
-	})
-	return changed && err == nil, err
-}
-
-// record writes c into a project's file. Only a flag replaces what the file says.
-func (c *Config) record(doc *document) layer {
-	wanted := c.flags.layer(&checker{})
-	defaults := Defaults()
-	onProvider := c.BaseURL == "" && !c.Mock
-	root().each(nil, func(path []string, k *key) {
-		e := entry{k, path, reflect.ValueOf(k.at(c)).Elem().Interface()}
-		if k.recorded && !wanted.has(e.name()) && doc.get(path...) == nil &&
-			!reflect.DeepEqual(k.at(c), k.at(defaults)) && (k.name != "provider" || onProvider) {
-			wanted = append(wanted, e)
-		}
-	})
-	name := c.chosenProvider()
-	if p, declared := c.Providers[name]; declared && onProvider && doc.get("providers", name) == nil {
-		wanted = append(wanted, entry{root().field("providers"), []string{"providers", name}, p})
-	}
-	for _, e := range wanted {
-		doc.set(e.path, e.value)
-	}
-	for _, e := range c.flags.layer(&checker{}) {
-		if e.name() != "provider" || onProvider {
-			doc.reconcile(e.name())
-		}
-	}
-	// Trust covers values as loading will see them.
-	return slices.DeleteFunc(doc.layer(&checker{}), func(e entry) bool { return !wanted.has(e.name()) })
 }

@@ -2,6 +2,7 @@ package config
 
 import (
 	"os"
+	"path/filepath"
 	"strconv"
 	"sync"
 	"testing"
@@ -120,4 +121,27 @@ func FuzzWrittenFileStillLoads(f *testing.F) {
 		c.apply(doc.layer(&checker{}), &checker{})
 		equal(t, []any{c.Display.Spacing.Turn, c.Display.TPS}, []any{3, "on"})
 	})
+}
+
+func TestInitRecordsNothingThatWouldStopLaterRuns(t *testing.T) {
+	p := newPlace(t, `{`+onA+`}`, "{}")
+	_, err := Init(p.home, p.dir, Flags{Provider: "ghost"})
+	mentions(t, err, `"ghost" is not declared`)
+	_, err = Init(p.home, p.dir, Flags{Mock: true})
+	p.must(err)
+	equal(t, p.saved(p.dir), "{\n  \"mock\": true\n}")
+}
+
+func TestAReadOnlyFileAndABrokenLinkAreLeft(t *testing.T) {
+	p := newPlace(t, `{"tps": "on"}`, "")
+	p.must(os.Chmod(filepath.Join(p.home, FileName), 0o400))
+	p.must(Set(p.home, "tps", "on"))
+	mentions(t, Set(p.home, "tps", "off"), "read-only")
+	equal(t, p.saved(p.home), `{"tps": "on"}`)
+
+	if err := os.Symlink("elsewhere.json", filepath.Join(p.dir, FileName)); err != nil {
+		t.Skip(err)
+	}
+	_, err := Init(p.home, p.dir, Flags{Model: "m"})
+	mentions(t, err, "elsewhere.json", "missing")
 }

@@ -80,3 +80,24 @@ func TestAFolderBringsItsOwnInstructionsAndEdge(t *testing.T) {
 		t.Errorf("it resumed in %s", dir)
 	}
 }
+
+func TestASessionWhoseProviderHasMovedSaysSoAndSendsNoKey(t *testing.T) {
+	p := hosttest.New(t, script.Say("done"))
+	h := p.Host(host.Options{})
+	s := open(t, h, host.Open{})
+	turn(t, s)
+	check(t, s.Close())
+	check(t, h.Save("providers.test.baseUrl", script.Serve(t, script.Say("done")).URL))
+
+	var told string
+	s, err := h.Open(host.Open{Latest: true, Emit: func(event agent.Event) {
+		if notice, ok := event.(agent.Notice); ok {
+			told += notice.Text
+		}
+	}})
+	check(t, err)
+	turn(t, s)
+	if key := p.Last().HTTP.Header.Get("Authorization"); key != "" || !strings.Contains(told, `"test" is no longer declared`) {
+		t.Errorf("it sent %q and said %q", key, told)
+	}
+}

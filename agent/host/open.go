@@ -139,6 +139,10 @@ func (h *Host) start(log *sessions.Log, open Open, stored sessions.State, flagge
 	if gone != nil {
 		s.Notify(fmt.Sprintf("%v; this session now works in %s", gone, state.Dir), true)
 	}
+	if stored.Provider != "" && state.Provider == "" && state.BaseURL == stored.BaseURL && !h.choosesEndpoint() {
+		s.Notify(fmt.Sprintf("provider %q is no longer declared at %s, where this session stays; move it with /models or --provider",
+			stored.Provider, stored.BaseURL), true)
+	}
 	if len(open.Servers) > 0 {
 		declared := maps.Clone(open.Servers)
 		maps.Copy(declared, settings.MCP)
@@ -151,7 +155,7 @@ func (h *Host) start(log *sessions.Log, open Open, stored sessions.State, flagge
 // override applies the command line to a session's own settings.
 func (h *Host) override(state sessions.State) sessions.State {
 	flags := h.options.Flags
-	if flags.Provider != "" || flags.BaseURL != "" {
+	if h.choosesEndpoint() {
 		state.Provider, state.BaseURL, state.Model = "", "", ""
 	}
 	state.Model = cmp.Or(flags.Model, state.Model)
@@ -160,4 +164,8 @@ func (h *Host) override(state sessions.State) sessions.State {
 		state.Variant = h.folder(state.Dir).settings().Variant
 	}
 	return state
+}
+
+func (h *Host) choosesEndpoint() bool {
+	return h.options.Flags.Provider != "" || h.options.Flags.BaseURL != ""
 }
