@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	sdk "github.com/coder/acp-go-sdk"
@@ -31,7 +32,10 @@ type server struct {
 // Serve answers one client until its input ends or ctx is cancelled, then closes the sessions that it opened.
 // Each works in the folder that the client names, which need not be h's.
 func Serve(ctx context.Context, h *host.Host, in io.Reader, out io.Writer) error {
-	s := &server{link: link.New(out), first: h, current: h, others: map[string]*host.Host{}, sessions: map[string]*session{}}
+	output := newOutlet(out)
+	defer output.flush()
+	s := &server{link: link.New(output), first: h, current: h, others: map[string]*host.Host{}, sessions: map[string]*session{}}
+	go output.limit(ctx, s.link.Closed())
 	requests, over := make(chan *link.Request), make(chan struct{})
 	defer close(over)
 	go s.link.Read(in, func(r *link.Request) {
@@ -47,11 +51,12 @@ func Serve(ctx context.Context, h *host.Host, in io.Reader, out io.Writer) error
 			if err := s.handle(r); err != nil {
 				r.Refuse(err)
 			}
+			continue
 		case <-s.link.Closed():
-			return s.close()
+		case <-output.over.Done():
 		case <-ctx.Done():
-			return errors.Join(ctx.Err(), s.close())
 		}
+		return errors.Join(ctx.Err(), s.close())
 	}
 }
 
@@ -79,6 +84,8 @@ func (s *server) handle(r *link.Request) error {
 			target.cancel()
 			return nil
 		})
+	case link.MethodCancelRequest:
+		return s.withdraw(r)
 	}
 	return link.UnknownMethod.Errorf("kicode has no method %q", r.Method)
 }
@@ -99,6 +106,22 @@ func (s *server) initialize(r *link.Request) error {
 		},
 		Meta: sdk.Meta{"steering": json.RawMessage(`{"supported":true}`)},
 	})
+	return nil
+}
+
+// withdraw stops the turn of a prompt that the client no longer wants. Other requests end soon enough by themselves.
+func (s *server) withdraw(r *link.Request) error {
+	var params struct{ RequestID json.RawMessage }
+	if err := r.Decode(&params); err != nil {
+		return err
+	}
+	for _, target := range s.sessions {
+		target.post(func() {
+			if slices.ContainsFunc(target.turn.prompts, func(prompt *link.Request) bool { return prompt.Has(params.RequestID) }) {
+				target.cancel()
+			}
+		})
+	}
 	return nil
 }
 

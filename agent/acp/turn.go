@@ -37,10 +37,9 @@ func (s *session) prompt(r *link.Request) error {
 	case s.turn.abandon != nil:
 		return agent.ErrBusy
 	case isCommand && name == compactCommand:
-		if _, err := s.live.Routes(); err != nil {
+		if err := s.live.CompactThen(d.prompt(arguments, arguments)); err != nil {
 			return err
 		}
-		s.live.Compact(d.prompt(arguments, arguments))
 		s.await(r)
 	case isCommand:
 		s.expand(r, d)

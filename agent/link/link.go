@@ -21,6 +21,9 @@ import (
 // maxLine has room for the longest prompt with all its attachments.
 const maxLine = 64 << 20
 
+// MethodCancelRequest withdraws a request, from either side.
+const MethodCancelRequest = "$/cancel_request"
+
 // Code is a JSON-RPC error code.
 type Code int
 
@@ -127,7 +130,7 @@ func (l *Link) Call(method string, params any) (wait func(ctx context.Context, r
 			m = <-reply
 		case <-ctx.Done():
 			l.take(id)
-			l.Notify("$/cancel_request", map[string]json.RawMessage{"requestId": id})
+			l.Notify(MethodCancelRequest, map[string]json.RawMessage{"requestId": id})
 			return ctx.Err()
 		}
 		if m.Error != nil {
@@ -203,6 +206,9 @@ type Request struct {
 	link       *Link
 	id, params json.RawMessage
 }
+
+// Has reports whether the request has an id.
+func (r *Request) Has(id json.RawMessage) bool { return bytes.Equal(r.id, id) }
 
 // Decode reads the parameters.
 func (r *Request) Decode(params any) error {
