@@ -48,7 +48,7 @@ func (a *Agent) admitAndRun(ctx context.Context, c *call, progress func(string))
 		},
 	}
 
-	defer a.checkpoint(ctx, c.action, confinement)()
+	defer a.checkpoint(ctx, c, confinement)()
 	if c.started = time.Now(); c.action.Detachable {
 		return a.runDetachable(ctx, c, runtime)
 	}
@@ -57,15 +57,22 @@ func (a *Agent) admitAndRun(ctx context.Context, c *call, progress func(string))
 		return result, err
 	}
 	for _, path := range c.action.Writes {
-		ran, complaints := setup.Hooks.AfterEdit(ctx, path)
-		if ran {
-			setup.Workspace.Refresh(path)
-		}
-		if complaints != "" {
+		if complaints := a.afterEdit(ctx, path); complaints != "" {
 			result.Text, result.Troubled = result.Text+"\n"+complaints, true
 		}
 	}
 	return result, nil
+}
+
+// afterEdit runs the hooks for a changed file. Like any command, they may change other files too.
+func (a *Agent) afterEdit(ctx context.Context, path string) (complaints string) {
+	setup := a.setup.Load()
+	if !setup.Hooks.Follow(path) {
+		return ""
+	}
+	defer a.watch(ctx, nil)()
+	defer setup.Workspace.Refresh(path)
+	return setup.Hooks.AfterEdit(ctx, path)
 }
 
 // guard makes a bug in a tool, or on the way to one, a failed call.
@@ -77,33 +84,4 @@ func (a *Agent) guard(run func() (tools.Result, error)) (result tools.Result, er
 	}()
 	defer fatal.Catch(&err)
 	return run()
-}
-
-// checkpoint starts watching the files that an action can change, and returns the function that stops.
-func (a *Agent) checkpoint(ctx context.Context, action *tools.Action, confinement tools.Confinement) (end func()) {
-	store := a.setup.Load().Checkpoints
-	changes := action.Kind == tools.KindEdit || action.Kind == tools.KindExternal ||
-		action.Kind == tools.KindExecute && confinement != tools.ReadOnlySandbox
-	// What changes while a call is in the background may as well be the user's doing.
-	if store == nil || !changes || action.Background {
-		return func() {}
-	}
-	span, err := store.Begin(ctx, action.Writes)
-	if err != nil {
-		a.warnOfNoUndo(ctx, err)
-		return func() {}
-	}
-	return func() {
-		changed, err := span.End()
-		a.root.ledger.addChanges(changed)
-		if err != nil {
-			a.warnOfNoUndo(ctx, err)
-		}
-	}
-}
-
-func (a *Agent) warnOfNoUndo(ctx context.Context, err error) {
-	if ctx.Err() == nil && a.root.warned.first(err.Error()) {
-		a.root.Notify(fmt.Sprintf("/undo will not cover all of this turn's changes: %v", err), true)
-	}
 }

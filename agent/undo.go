@@ -3,11 +3,9 @@ package agent
 import (
 	"context"
 	"errors"
-	"os"
-	"path/filepath"
 	"slices"
+	"strings"
 
-	"kicode/providers"
 	"kicode/sessions"
 	"kicode/sessions/checkpoint"
 )
@@ -30,29 +28,13 @@ func (a *Agent) Rewind(seq int64) (Undone, error) {
 
 func isPrompt(item *sessions.Item) bool { return item.Kind == sessions.Prompt }
 
-// PromptOf returns a stored request as it was sent, with those of its attachments that are still there.
-func (a *Agent) PromptOf(item *sessions.Item) Prompt {
-	prompt := Prompt{Text: item.Message.Text, Shown: item.Shown}
-	for _, media := range item.Message.Media {
-		var err error
-		if media.Data, err = a.MediaData(media); err == nil {
-			prompt.Media = append(prompt.Media, media)
-		}
-	}
-	return prompt
-}
-
-// MediaData returns the content of an attachment, which a stored item only names.
-func (a *Agent) MediaData(media providers.Media) ([]byte, error) {
-	if media.Data != nil {
-		return media.Data, nil
-	}
-	return os.ReadFile(filepath.Join(a.Log.Dir(), filepath.Base(media.Hash)))
-}
-
 func (a *Agent) rewind(from func(*sessions.Item) bool) (undone Undone, err error) {
 	err = a.Exclusively(func() error {
-		first, changes, err := a.changesSince(from)
+		// Reading the history gives a result to any call that a crash left without one.
+		if _, err := a.history.all(); err != nil {
+			return err
+		}
+		first, later, err := a.itemsSince(from)
 		if err != nil {
 			return err
 		}
@@ -66,12 +48,30 @@ func (a *Agent) rewind(from func(*sessions.Item) bool) (undone Undone, err error
 				a.dismiss(c)
 			}
 		}
-		changes = append(changes, a.ledger.takeChanges()...)
+		changes := append(changesOf(later), a.ledger.takeChanges()...)
 		undone, err = a.revert(changes, func(applied []sessions.FileChange) error { return a.Log.Rewind(first.Seq, applied) })
 		undone.Prompt = a.PromptOf(first)
+		for _, why := range gaps(later) {
+			undone.Folders = append(undone.Folders, checkpoint.FileReport{Path: a.setup.Load().Workspace.Dir, Status: checkpoint.Left, Why: why})
+		}
 		return err
 	})
 	return undone, err
+}
+
+// gaps says which changes of some items' calls no checkpoint has seen.
+func gaps(items []*sessions.Item) (reasons []string) {
+	for _, item := range items {
+		switch card := item.Card; {
+		case card == nil:
+		case card.Outcome == "interrupted":
+			reasons = append(reasons, "anything changed by the call that was running when kicode died")
+		case card.Tool != taskName && strings.HasPrefix(card.Outcome, "in the background"):
+			reasons = append(reasons, "anything that a background command changed between calls")
+		}
+	}
+	slices.Sort(reasons)
+	return slices.Compact(reasons)
 }
 
 // Redo reverses the latest Undo or Rewind.
@@ -139,36 +139,4 @@ func (a *Agent) Recount() error {
 			s.Todos = todos
 		}
 	})
-}
-
-// Diff returns the net change of each file, by the last request or by the whole session.
-func (a *Agent) Diff(wholeSession bool) ([]checkpoint.FileDiff, error) {
-	_, changes, err := a.changesSince(func(item *sessions.Item) bool { return !wholeSession && isPrompt(item) })
-	if err != nil {
-		return nil, err
-	}
-	return a.setup.Load().Checkpoints.Diff(changes)
-}
-
-// changesSince finds the latest item that matches, and the changes after it, oldest first.
-// Without a match, those are all of the session's.
-func (a *Agent) changesSince(matches func(*sessions.Item) bool) (*sessions.Item, []sessions.FileChange, error) {
-	var batches [][]sessions.FileChange
-	var found *sessions.Item
-	for before, more := int64(0), true; more && found == nil; {
-		var page []*sessions.Item
-		var err error
-		if page, more, err = a.Log.Page(before, 200); err != nil {
-			return nil, nil, err
-		}
-		for _, item := range slices.Backward(page) {
-			if before = item.Seq; matches(item) {
-				found = item
-				break
-			}
-			batches = append(batches, item.Files)
-		}
-	}
-	slices.Reverse(batches)
-	return found, slices.Concat(batches...), nil
 }

@@ -29,6 +29,8 @@ const (
 type Hooks struct {
 	Config    config.Hooks
 	Workspace *tools.Workspace
+	// WatchTurnEnd is called before the turnEnd hooks, and what it returns after them.
+	WatchTurnEnd func(context.Context) (end func())
 }
 
 // event is what a hook reads on its standard input.
@@ -58,23 +60,40 @@ func (h Hooks) BeforeTool(ctx context.Context, tool string, args json.RawMessage
 	return nil
 }
 
-// AfterEdit runs the hooks for a changed file, and returns what those that failed had to say.
-func (h Hooks) AfterEdit(ctx context.Context, file string) (ran bool, complaints string) {
+// Follow reports whether a change to a file has afterEdit hooks.
+func (h Hooks) Follow(file string) bool { return len(h.following(file)) > 0 }
+
+func (h Hooks) following(file string) (found []config.Hook) {
 	for _, hook := range h.Config.AfterEdit {
-		name := h.Workspace.Display(file)
-		if matches(hook, name) || matches(hook, path.Base(name)) {
-			ran, complaints = true, complaints+"\n"+h.run(ctx, hook, event{Event: "afterEdit", File: file})
+		if name := h.Workspace.Display(file); matches(hook, name) || matches(hook, path.Base(name)) {
+			found = append(found, hook)
 		}
 	}
-	return ran, strings.TrimSpace(complaints)
+	return found
+}
+
+// AfterEdit runs the hooks for a changed file, and returns what those that failed had to say.
+func (h Hooks) AfterEdit(ctx context.Context, file string) (complaints string) {
+	return h.runAll(ctx, h.following(file), event{Event: "afterEdit", File: file})
 }
 
 // TurnEnd runs the hooks for the end of a turn, and returns what those that failed had to say.
 func (h Hooks) TurnEnd(ctx context.Context, stop string) (complaints string) {
-	for _, hook := range h.Config.TurnEnd {
-		complaints += "\n" + h.run(ctx, hook, event{Event: "turnEnd", Stop: stop})
+	if len(h.Config.TurnEnd) == 0 {
+		return ""
 	}
-	return strings.TrimSpace(complaints)
+	defer h.WatchTurnEnd(ctx)()
+	return h.runAll(ctx, h.Config.TurnEnd, event{Event: "turnEnd", Stop: stop})
+}
+
+func (h Hooks) runAll(ctx context.Context, hooks []config.Hook, e event) string {
+	var complaints []string
+	for _, hook := range hooks {
+		if complaint := h.run(ctx, hook, e); complaint != "" {
+			complaints = append(complaints, complaint)
+		}
+	}
+	return strings.Join(complaints, "\n")
 }
 
 func matches(hook config.Hook, name string) bool {

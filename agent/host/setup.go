@@ -43,8 +43,9 @@ func (s *Session) assemble(state *sessions.State) agent.Setup {
 		Model:     s.chain.model,
 		Workspace: s.workspace,
 		Gate:      s.gate,
-		Hooks:     hooks.Hooks{Config: settings.Hooks, Workspace: s.workspace},
-		Briefing:  sync.OnceValue(func() agent.Briefing { return s.briefing(f.dir) }),
+		Hooks: hooks.Hooks{Config: settings.Hooks, Workspace: s.workspace,
+			WatchTurnEnd: func(ctx context.Context) func() { return s.WatchTurnEnd(ctx) }},
+		Briefing: sync.OnceValue(func() agent.Briefing { return s.briefing(f.dir) }),
 		Nested: func(path string) []agent.Instructions {
 			return asInstructions(f.dir, instructions.Nested(f.dir, path, canRead))
 		},

@@ -1,0 +1,158 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"kicode/sessions"
+	"kicode/sessions/checkpoint"
+	"kicode/tools"
+)
+
+// launch is how long the start of a background command is watched. A shell empties
+// the file that it redirects to at once, and that must not pass for the file's old content.
+const launch = 100 * time.Millisecond
+
+// checkpoint starts watching the files that a call can change, and returns the function that stops.
+// A background command is watched only as it starts and during the job tool's
+// calls: what changes at other times may as well be the user's doing.
+func (a *Agent) checkpoint(ctx context.Context, c *call, confinement tools.Confinement) (end func()) {
+	changing := changesFiles(c.action) && confinement != tools.ReadOnlySandbox
+	if c.Name == jobName {
+		changing = a.jobs.newest(func(j *job) bool { return !j.ended && changesFiles(j.call.action) }) != nil
+	}
+	if !changing || a.setup.Load().Checkpoints == nil {
+		return func() {}
+	}
+	stop := a.watch(ctx, c.action.Writes)
+	return func() {
+		if j := a.jobs.newest(func(j *job) bool { return j.call == c }); j != nil && c.action.Background {
+			select {
+			case <-j.done:
+			case <-ctx.Done():
+			case <-time.After(launch):
+			}
+		}
+		stop()
+	}
+}
+
+func changesFiles(action *tools.Action) bool {
+	return action.Kind == tools.KindEdit || action.Kind == tools.KindExternal || action.Kind == tools.KindExecute
+}
+
+// watch credits the session with what happens to paths, or with nil to the whole folder, until end is called.
+func (a *Agent) watch(ctx context.Context, paths []string) (end func()) {
+	store := a.setup.Load().Checkpoints
+	if store == nil {
+		return func() {}
+	}
+	span, err := store.Begin(ctx, paths)
+	if err != nil {
+		a.warnOfNoUndo(ctx, err)
+		return func() {}
+	}
+	return func() {
+		changed, err := span.End()
+		a.root.ledger.addChanges(changed)
+		if err != nil {
+			a.warnOfNoUndo(ctx, err)
+		}
+		if a != a.root && a.root.idle() {
+			a.root.noteChanges("the subagent " + a.place.name)
+		}
+	}
+}
+
+func (a *Agent) warnOfNoUndo(ctx context.Context, err error) {
+	if ctx.Err() == nil && a.root.warned.first(err.Error()) {
+		a.root.Notify(fmt.Sprintf("/undo will not cover all of this turn's changes: %v", err), true)
+	}
+}
+
+func (a *Agent) idle() bool {
+	a.inbox.Lock()
+	defer a.inbox.Unlock()
+	return a.inbox.busy == nil
+}
+
+// noteChanges stores the changes that no item of their turn will follow, which would otherwise be lost to undo.
+func (a *Agent) noteChanges(author string) {
+	a.ledger.Lock()
+	waiting := slices.Clone(a.ledger.changes)
+	a.ledger.Unlock()
+	if len(waiting) == 0 {
+		return
+	}
+	// A folder comes before what is in it.
+	what := a.setup.Load().Workspace.Display(waiting[len(waiting)-1].Path)
+	if len(waiting) > 1 {
+		what += fmt.Sprintf(" and %d more", len(waiting)-1)
+	}
+	a.note(author + " changed " + what)
+}
+
+// WatchTurnEnd makes what the turnEnd hooks do to the turn's files part of the turn, until end is called.
+// Other files are left out, since the user has the answer by now and may be at work on them.
+func (a *Agent) WatchTurnEnd(ctx context.Context) (end func()) {
+	_, items, err := a.itemsSince(isPrompt)
+	if err != nil {
+		a.warnOfNoUndo(ctx, err)
+	}
+	var paths []string
+	for _, change := range changesOf(items) {
+		paths = append(paths, change.Path)
+	}
+	if paths == nil {
+		return func() {}
+	}
+	slices.Sort(paths)
+	stop := a.watch(ctx, slices.Compact(paths))
+	return func() {
+		stop()
+		a.noteChanges("a turnEnd hook")
+	}
+}
+
+// Diff returns the net change of each file, by the last request or by the whole session.
+func (a *Agent) Diff(wholeSession bool) ([]checkpoint.FileDiff, error) {
+	_, items, err := a.itemsSince(func(item *sessions.Item) bool { return !wholeSession && isPrompt(item) })
+	if err != nil {
+		return nil, err
+	}
+	return a.setup.Load().Checkpoints.Diff(changesOf(items))
+}
+
+// itemsSince finds the latest item that matches, and the files and outcomes of those after it, oldest first.
+// Without a match, those are all of the session's.
+func (a *Agent) itemsSince(matches func(*sessions.Item) bool) (found *sessions.Item, later []*sessions.Item, err error) {
+	for before, more := int64(0), true; more && found == nil; {
+		var page []*sessions.Item
+		if page, more, err = a.Log.Page(before, 200); err != nil {
+			return nil, nil, err
+		}
+		for _, item := range slices.Backward(page) {
+			if before = item.Seq; matches(item) {
+				found = item
+				break
+			}
+			// Without its words, so that a long session is never all in memory.
+			brief := &sessions.Item{Files: item.Files}
+			if card := item.Card; card != nil {
+				brief.Card = &sessions.Card{Tool: card.Tool, Outcome: card.Outcome}
+			}
+			later = append(later, brief)
+		}
+	}
+	slices.Reverse(later)
+	return found, later, nil
+}
+
+func changesOf(items []*sessions.Item) (changes []sessions.FileChange) {
+	for _, item := range items {
+		changes = append(changes, item.Files...)
+	}
+	return changes
+}

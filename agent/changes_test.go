@@ -1,0 +1,99 @@
+package agent_test
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"kicode/agent"
+	"kicode/agent/host/hosttest"
+	"kicode/providers/mock/script"
+	"kicode/sessions"
+)
+
+// undo takes back the last request, and returns the reasons for what it left.
+func (r *rig) undo() (left string) {
+	r.t.Helper()
+	undone, err := r.Undo()
+	if err != nil {
+		r.t.Fatal(err)
+	}
+	for _, entry := range append(undone.Files, undone.Folders...) {
+		left += entry.Why
+	}
+	return left
+}
+
+func TestUndoTakesBackWhatHooksDid(t *testing.T) {
+	p := hosttest.New(t, script.Call("write", args("path", "new.txt", "content", "written\n")), done)
+	p.Configure(`"hooks": {
+		"afterEdit": [{"command": "echo formatted >>\"$KICODE_FILE\"; echo generated >index"}],
+		"turnEnd": [{"command": "echo tidied >>new.txt; echo ended >>journal"}]}`)
+	p.Write("index", "old\n")
+	files := func() string { return p.Read("new.txt") + p.Read("index") + p.Read("journal") }
+	r := start(t, p, yes)
+	r.turn("go", agent.StopAnswered)
+	has(t, r.items(sessions.Note)[0].Shown, "turnEnd hook changed new.txt")
+	equal(t, "left", r.undo(), "")
+	equal(t, "after undo", files(), hosttest.Missing+"old\nended\n")
+	if _, err := r.Redo(); err != nil {
+		t.Fatal(err)
+	}
+	equal(t, "after redo", files(), "written\nformatted\ntidied\ngenerated\nended\n")
+}
+
+func TestUndoCoversABackgroundCommandWhileItIsAwaited(t *testing.T) {
+	p := hosttest.New(t, done)
+	// The command goes on once the storage has seen the user's file, which it does when the wait begins.
+	p.Play(background(`until grep -rqs "saved between" "$KICODE_HOME/checkpoints"; do sleep 0.01; done; echo new >out`),
+		script.Func(func(script.Request) script.Step {
+			p.Write("mine", "saved between calls")
+			return job("wait")
+		}), done)
+	p.Write("out", "old\n")
+	r := start(t, p, yes)
+	r.turn("go", agent.StopAnswered)
+	has(t, r.undo(), "background command")
+	equal(t, "after undo", p.Read("out")+p.Read("mine"), "old\nsaved between calls")
+}
+
+func TestUndoCoversASubagentThatOutlastsItsTurn(t *testing.T) {
+	p := hosttest.New(t, done)
+	p.Play(script.Func(func(request script.Request) script.Step {
+		switch last := lastWords(request); {
+		case last == "delegate":
+			return script.Call("task", args("prompt", "errand", "background", "true"))
+		case last == "errand":
+			return bash("until [ -e ../release ]; do sleep 0.01; done; echo x >made; echo errand-over")
+		case strings.Contains(last, "errand-over"):
+			return script.Hang("…")
+		}
+		return done
+	}))
+	r := start(t, p, yes)
+	r.turn("delegate", agent.StopAnswered)
+	r.Wait()
+	p.Write("../release", "")
+	has(t, await[agent.Added](r).Item.Shown, "subagent", "changed made")
+	r.turn("something else", agent.StopAnswered)
+	r.undo()
+	equal(t, "after one undo", p.Read("made"), "x\n")
+	r.undo()
+	equal(t, "after two", p.Read("made"), hosttest.Missing)
+}
+
+func TestUndoSaysWhenACrashHidACallsChanges(t *testing.T) {
+	p := hosttest.New(t, bash("echo started; "+hold), done)
+	r := start(t, p, yes)
+	r.send("go")
+	await[agent.CallOutput](r)
+	path := r.LogPath()
+	crashed := p.Read(path)
+	if err := r.Close(); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(crashed), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	has(t, start(t, p, yes).undo(), "when kicode died")
+}
