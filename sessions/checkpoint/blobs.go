@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"bufio"
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
@@ -27,6 +28,7 @@ const (
 	indexSuffix = ".index"
 	// An index entry is a digest, then an offset and a length of four bytes each.
 	indexEntry = sha256.Size + 8
+	writeSize  = 256 << 10
 	lockWait   = 20 * time.Second
 	// maxHeld bounds the contents that are kept in memory because they hold a key.
 	maxHeld = 32 << 20
@@ -60,6 +62,7 @@ type blobs struct {
 	lock    *flock.Flock
 	active  *pack // being added to, under lock
 	file    *os.File
+	writer  *bufio.Writer // over file: most contents are small, and a write each is slow
 	size    int64
 	pending []byte // index entries that wait until their contents are synced
 	// untilTrim counts down the bytes that may be added before the bound is checked again.
@@ -132,6 +135,9 @@ func (b *blobs) get(sum digest) ([]byte, bool) {
 	if !ok {
 		return nil, false
 	}
+	if at.pack == b.active && b.writer.Flush() != nil {
+		return nil, false
+	}
 	file, err := os.Open(at.pack.path + packSuffix)
 	if err != nil {
 		return nil, false
@@ -165,7 +171,7 @@ func (b *blobs) put(sum digest, data []byte) error {
 			return err
 		}
 	}
-	if _, err := b.file.WriteAt(data, b.size); err != nil {
+	if _, err := b.writer.Write(data); err != nil {
 		return err
 	}
 	at := location{b.active, uint32(b.size), uint32(len(data))}
@@ -206,7 +212,7 @@ func (b *blobs) start() error {
 		b.size, b.packs[name] = 0, &pack{path: filepath.Join(b.dir, name)}
 	}
 	if b.file, err = os.OpenFile(b.packs[name].path+packSuffix, os.O_WRONLY|os.O_CREATE, disk.PrivateFile); err == nil {
-		b.active = b.packs[name]
+		b.active, b.writer = b.packs[name], bufio.NewWriterSize(io.NewOffsetWriter(b.file, b.size), writeSize)
 	}
 	return err
 }
@@ -216,7 +222,7 @@ func (b *blobs) seal() error {
 	if b.active == nil {
 		return nil
 	}
-	err := errors.Join(b.file.Sync(), b.file.Close())
+	err := errors.Join(b.writer.Flush(), b.file.Sync(), b.file.Close())
 	if err == nil {
 		err = appendIndex(b.active.path+indexSuffix, b.pending)
 	}
@@ -225,7 +231,7 @@ func (b *blobs) seal() error {
 			delete(b.where, digest(entry))
 		}
 	}
-	b.active, b.pending = nil, nil
+	b.active, b.writer, b.pending = nil, nil, nil
 	return err
 }
 

@@ -140,6 +140,9 @@ func (l *library) read(state sessions.FileState) ([]byte, error) {
 	if data, ok := l.merged[state.Hash]; ok || state.Hash == "" {
 		return data, nil
 	}
+	if state.Hash == movedIn {
+		return nil, errMovedIn
+	}
 	sum, ok := parseHash(state.Hash)
 	if !ok {
 		return nil, errUncovered

@@ -65,7 +65,7 @@ func (s *Store) Diff(changes []sessions.FileChange) (diffs []FileDiff, err error
 
 func (l *library) diff(path string, before, after sessions.FileState) FileDiff {
 	diff := FileDiff{Path: path, Status: Modified}
-	if before == absent {
+	if before == absent || before.Hash == movedIn {
 		diff.Status = Added
 	} else if after == absent {
 		diff.Status = Deleted

@@ -28,6 +28,8 @@ const (
 	tooLargeFor = 5 * time.Minute
 	// saveAfter is how many files a restart may have to read again.
 	saveAfter = 64
+	// clockTick is the most that a file system's times lag behind the clock.
+	clockTick = 50 * time.Millisecond
 )
 
 // scan brings s.tree up to date. It reads only the files whose Stat has changed.
@@ -49,8 +51,10 @@ func (s *Store) scan(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	next := maps.Clone(s.tree) // an open span may hold the old one
-	if len(fresh)+len(stale) != len(next) || slices.ContainsFunc(stale, func(e *entry) bool { return next[e.path] == nil }) {
+	var next tree // an open span may hold the old one
+	if len(fresh)+len(stale) == len(s.tree) && !slices.ContainsFunc(stale, func(e *entry) bool { return s.tree[e.path] == nil }) {
+		next = maps.Clone(s.tree)
+	} else {
 		next = make(tree, len(fresh)+len(stale))
 		for _, e := range fresh {
 			next[e.path] = e
@@ -76,7 +80,7 @@ func settled(stat search.Stat, now time.Time) bool {
 	if stat.Changed == 0 {
 		last = time.Unix(0, stat.Modified)
 	}
-	tick := 50 * time.Millisecond
+	tick := clockTick
 	if last.Nanosecond() == 0 {
 		tick = 3 * time.Second // FAT counts in two seconds
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"kicode/sessions"
 	"kicode/tools"
@@ -16,6 +17,7 @@ import (
 // Span is the time that one call runs for. It must be ended, once.
 type Span struct {
 	store *Store
+	began time.Time
 	// A span has either the named files as they were, or the whole folder.
 	named map[string]sessions.FileState
 	whole tree
@@ -33,7 +35,7 @@ type foreignChange struct {
 func (s *Store) Begin(ctx context.Context, paths []string) (*Span, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	span := &Span{store: s, named: map[string]sessions.FileState{}, foreign: map[string][]foreignChange{}}
+	span := &Span{store: s, began: time.Now(), named: map[string]sessions.FileState{}, foreign: map[string][]foreignChange{}}
 	err := s.use(func() (err error) {
 		if paths == nil {
 			err = s.scan(ctx)
@@ -87,6 +89,7 @@ func (span *Span) End() ([]sessions.FileChange, error) {
 		}
 		if err = s.scan(context.Background()); err == nil {
 			changes, err = span.compare(s.tree)
+			span.markArrivals(s.tree, changes)
 		} else if errors.Is(err, ErrTooLarge) {
 			overflow = err
 			changes, err = span.compare(nil)
