@@ -11,6 +11,9 @@ import (
 	"kicode/tools"
 )
 
+// changesOnly is the kind of an item that is there for its Files, which neither the user nor the model sees.
+const changesOnly sessions.Kind = "changes"
+
 // launch is how long the start of a background command is watched. A shell empties
 // the file that it redirects to at once, and that must not pass for the file's old content.
 const launch = 100 * time.Millisecond
@@ -36,6 +39,10 @@ func (a *Agent) checkpoint(ctx context.Context, c *call, confinement tools.Confi
 			}
 		}
 		stop()
+		// Only the session's own calls, and not those of a script, have a result in its log.
+		if a != a.root || c.ID == "" {
+			a.root.saveChanges()
+		}
 	}
 }
 
@@ -60,9 +67,6 @@ func (a *Agent) watch(ctx context.Context, paths []string) (end func()) {
 		if err != nil {
 			a.warnOfNoUndo(ctx, err)
 		}
-		if a != a.root && a.root.idle() {
-			a.root.noteChanges("the subagent " + a.place.name)
-		}
 	}
 }
 
@@ -72,26 +76,13 @@ func (a *Agent) warnOfNoUndo(ctx context.Context, err error) {
 	}
 }
 
-func (a *Agent) idle() bool {
-	a.inbox.Lock()
-	defer a.inbox.Unlock()
-	return a.inbox.busy == nil
-}
-
-// noteChanges stores the changes that no item of their turn will follow, which would otherwise be lost to undo.
-func (a *Agent) noteChanges(author string) {
-	a.ledger.Lock()
-	waiting := slices.Clone(a.ledger.changes)
-	a.ledger.Unlock()
-	if len(waiting) == 0 {
-		return
+// saveChanges stores the changes that are waiting for an item. The next one may
+// come after a crash, or belong to another turn. After a failure they wait on.
+func (a *Agent) saveChanges() {
+	item := &sessions.Item{Kind: changesOnly, Files: a.ledger.takeChanges()}
+	if len(item.Files) > 0 && a.Log.Append(item) != nil {
+		a.ledger.restoreChanges(item.Files)
 	}
-	// A folder comes before what is in it.
-	what := a.setup.Load().Workspace.Display(waiting[len(waiting)-1].Path)
-	if len(waiting) > 1 {
-		what += fmt.Sprintf(" and %d more", len(waiting)-1)
-	}
-	a.note(author + " changed " + what)
 }
 
 // WatchTurnEnd makes what the turnEnd hooks do to the turn's files part of the turn, until end is called.
@@ -112,7 +103,7 @@ func (a *Agent) WatchTurnEnd(ctx context.Context) (end func()) {
 	stop := a.watch(ctx, slices.Compact(paths))
 	return func() {
 		stop()
-		a.noteChanges("a turnEnd hook")
+		a.saveChanges()
 	}
 }
 

@@ -1,14 +1,12 @@
 package agent_test
 
 import (
-	"os"
 	"strings"
 	"testing"
 
 	"kicode/agent"
 	"kicode/agent/host/hosttest"
 	"kicode/providers/mock/script"
-	"kicode/sessions"
 )
 
 // undo takes back the last request, and returns the reasons for what it left.
@@ -33,7 +31,6 @@ func TestUndoTakesBackWhatHooksDid(t *testing.T) {
 	files := func() string { return p.Read("new.txt") + p.Read("index") + p.Read("journal") }
 	r := start(t, p, yes)
 	r.turn("go", agent.StopAnswered)
-	has(t, r.items(sessions.Note)[0].Shown, "turnEnd hook changed new.txt")
 	equal(t, "left", r.undo(), "")
 	equal(t, "after undo", files(), hosttest.Missing+"old\nended\n")
 	if _, err := r.Redo(); err != nil {
@@ -58,7 +55,7 @@ func TestUndoCoversABackgroundCommandWhileItIsAwaited(t *testing.T) {
 }
 
 func TestUndoCoversASubagentThatOutlastsItsTurn(t *testing.T) {
-	p := hosttest.New(t, done)
+	p, changed := hosttest.New(t, done), make(chan struct{})
 	p.Play(script.Func(func(request script.Request) script.Step {
 		switch last := lastWords(request); {
 		case last == "delegate":
@@ -66,6 +63,7 @@ func TestUndoCoversASubagentThatOutlastsItsTurn(t *testing.T) {
 		case last == "errand":
 			return bash("until [ -e ../release ]; do sleep 0.01; done; echo x >made; echo errand-over")
 		case strings.Contains(last, "errand-over"):
+			close(changed)
 			return script.Hang("…")
 		}
 		return done
@@ -74,7 +72,7 @@ func TestUndoCoversASubagentThatOutlastsItsTurn(t *testing.T) {
 	r.turn("delegate", agent.StopAnswered)
 	r.Wait()
 	p.Write("../release", "")
-	has(t, await[agent.Added](r).Item.Shown, "subagent", "changed made")
+	<-changed
 	r.turn("something else", agent.StopAnswered)
 	r.undo()
 	equal(t, "after one undo", p.Read("made"), "x\n")
@@ -82,8 +80,8 @@ func TestUndoCoversASubagentThatOutlastsItsTurn(t *testing.T) {
 	equal(t, "after two", p.Read("made"), hosttest.Missing)
 }
 
-func TestUndoSaysWhenACrashHidACallsChanges(t *testing.T) {
-	p := hosttest.New(t, bash("echo started; "+hold), done)
+func TestUndoAfterACrashRestoresFinishedCallsAndNamesTheRest(t *testing.T) {
+	p := hosttest.New(t, script.Call("compose", args("script", `write(path="first", content="x")`+"\n"+`bash(command="`+hold+`")`)), done)
 	r := start(t, p, yes)
 	r.send("go")
 	await[agent.CallOutput](r)
@@ -92,8 +90,7 @@ func TestUndoSaysWhenACrashHidACallsChanges(t *testing.T) {
 	if err := r.Close(); err != nil {
 		t.Fatal(err)
 	}
-	if err := os.WriteFile(path, []byte(crashed), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	p.Write(path, crashed)
 	has(t, start(t, p, yes).undo(), "when kicode died")
+	equal(t, "the script's first file", p.Read("first"), hosttest.Missing)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"kicode/sessions/fatal"
@@ -52,16 +53,32 @@ func (a *Agent) admitAndRun(ctx context.Context, c *call, progress func(string))
 	if c.started = time.Now(); c.action.Detachable {
 		return a.runDetachable(ctx, c, runtime)
 	}
-	result, err := c.action.Run(ctx, runtime)
-	if err != nil {
-		return result, err
-	}
-	for _, path := range c.action.Writes {
-		if complaints := a.afterEdit(ctx, path); complaints != "" {
-			result.Text, result.Troubled = result.Text+"\n"+complaints, true
+	return a.runWithHooks(ctx, c, runtime)
+}
+
+// complaintsKey finds, in the context of a script's call, the list of what hooks have said during the script.
+type complaintsKey struct{}
+
+// runWithHooks runs a call and its afterEdit hooks. What they say of a script's
+// edits is also added to the script's result, since it need not print theirs.
+func (a *Agent) runWithHooks(ctx context.Context, c *call, runtime tools.Runtime) (tools.Result, error) {
+	var complaints []string
+	result, err := c.action.Run(context.WithValue(ctx, complaintsKey{}, &complaints), runtime)
+	for i := 0; i < len(c.action.Writes) && err == nil; i++ {
+		if complaint := a.afterEdit(ctx, c.action.Writes[i]); complaint != "" {
+			complaints = append(complaints, complaint)
 		}
 	}
-	return result, nil
+	for _, complaint := range complaints {
+		if result.Troubled = true; !strings.Contains(result.Text, complaint) {
+			result.Text += "\n" + complaint
+		}
+	}
+	// A subagent that a script started has read its own.
+	if outer, ok := ctx.Value(complaintsKey{}).(*[]string); ok && c.ID == "" {
+		*outer = append(*outer, complaints...)
+	}
+	return result, err
 }
 
 // afterEdit runs the hooks for a changed file. Like any command, they may change other files too.

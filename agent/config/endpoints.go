@@ -37,7 +37,7 @@ func (c *Config) Endpoint() (providers.Endpoint, error) {
 // EndpointFrom is Endpoint for a session's own choice. A provider's name counts only while
 // the provider is still at baseURL, so that its key follows no old address.
 func (c *Config) EndpointFrom(provider, baseURL string) (providers.Endpoint, error) {
-	if provider == "" && baseURL == "" || c.Mock && provider == MockProvider {
+	if provider == "" && baseURL == "" || c.Mock && provider == mockProvider {
 		return c.Endpoint()
 	}
 	if baseURL != "" {

@@ -9,8 +9,8 @@ import (
 	"kicode/providers"
 )
 
-// MockProvider is the name of the demo endpoint in routes and sessions.
-const MockProvider = "mock"
+// mockProvider is the name of the demo endpoint in routes and sessions.
+const mockProvider = "mock"
 
 const mockModel = "mock-model"
 
@@ -21,11 +21,11 @@ func (c *Config) NeedsMock() bool {
 
 func (c *Config) isMock(provider string) bool {
 	_, declared := c.Providers[provider]
-	return provider == MockProvider && (c.Mock || !declared)
+	return provider == mockProvider && (c.Mock || !declared)
 }
 
 func (c *Config) mock() (providers.Endpoint, error) {
-	endpoint := providers.Endpoint{Name: MockProvider, BaseURL: c.flags.MockURL, API: providers.Chat, Key: "local"}
+	endpoint := providers.Endpoint{Name: mockProvider, BaseURL: c.flags.MockURL, API: providers.Chat, Key: "local"}
 	if port := trim(os.Getenv("MOCK_PORT")); port != "" || endpoint.BaseURL == "" {
 		port = cmp.Or(port, "8787")
 		if n, err := strconv.ParseUint(port, 10, 16); err != nil || n == 0 {

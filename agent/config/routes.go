@@ -24,7 +24,7 @@ func (c *Config) Routes() ([]providers.Route, error) { return c.RoutesFrom("", "
 func (c *Config) RoutesFrom(provider, baseURL, model string) ([]providers.Route, error) {
 	// The mock lasts for one run, and --mock promises that nothing leaves this machine.
 	leavesMock := c.isMock(provider) && !c.Mock
-	entersMock := c.flags.Mock && c.Mock && provider != MockProvider && provider+baseURL != ""
+	entersMock := c.flags.Mock && c.Mock && provider != mockProvider && provider+baseURL != ""
 	if leavesMock || entersMock {
 		provider, baseURL, model = "", "", ""
 	}

@@ -97,7 +97,7 @@ func TestSavedSessionGetsOnlyItsOwnKey(t *testing.T) {
 	equal(t, describe(c.RoutesFrom("a", "https://a.test/v1", "s")), "s https://a.test/v1 flag")
 	equal(t, describe(c.RoutesFrom("b", "", "s")), "s https://b.test/v1 kb")
 	equal(t, describe(c.RoutesFrom("gone", "https://b.test/v1", "s")), "s https://b.test/v1 kb")
-	equal(t, describe(c.RoutesFrom(MockProvider, "http://127.0.0.1:5/v1", mockModel)), "m https://a.test/v1 flag")
+	equal(t, describe(c.RoutesFrom(mockProvider, "http://127.0.0.1:5/v1", mockModel)), "m https://a.test/v1 flag")
 }
 
 func TestMock(t *testing.T) {
@@ -105,7 +105,7 @@ func TestMock(t *testing.T) {
 	equal(t, p.load().NeedsMock(), true)
 	t.Setenv("MOCK_PORT", "9000")
 	equal(t, p.load().NeedsMock(), false)
-	equal(t, describe(p.load().RoutesFrom(MockProvider, "http://127.0.0.1:5/v1", "")), "demo http://localhost:9000/v1 local")
+	equal(t, describe(p.load().RoutesFrom(mockProvider, "http://127.0.0.1:5/v1", "")), "demo http://localhost:9000/v1 local")
 	equal(t, describe(Load(p.home, p.dir, Flags{Mock: true}).RoutesFrom("a", "", "s")), "demo http://localhost:9000/v1 local")
 	t.Setenv("MOCK_PORT", "80@a.test")
 	mentions(t, describe(p.load().Routes()), "MOCK_PORT must be a number")

@@ -46,7 +46,8 @@ type event struct {
 // BeforeTool returns an error when a hook vetoes a call. One that cannot run vetoes too.
 func (h Hooks) BeforeTool(ctx context.Context, tool string, args json.RawMessage, action *tools.Action) error {
 	for _, hook := range h.Config.BeforeTool {
-		if !matches(hook, tool) {
+		// A guard that is written "Bash" must not pass everything in silence.
+		if !matches(strings.ToLower(hook.Match), strings.ToLower(tool)) {
 			continue
 		}
 		e := event{Event: "beforeTool", Tool: tool, Arguments: args, Command: action.Command}
@@ -65,7 +66,7 @@ func (h Hooks) Follow(file string) bool { return len(h.following(file)) > 0 }
 
 func (h Hooks) following(file string) (found []config.Hook) {
 	for _, hook := range h.Config.AfterEdit {
-		if name := h.Workspace.Display(file); matches(hook, name) || matches(hook, path.Base(name)) {
+		if name := h.Workspace.Display(file); matches(hook.Match, name) || matches(hook.Match, path.Base(name)) {
 			found = append(found, hook)
 		}
 	}
@@ -96,9 +97,15 @@ func (h Hooks) runAll(ctx context.Context, hooks []config.Hook, e event) string 
 	return strings.Join(complaints, "\n")
 }
 
-func matches(hook config.Hook, name string) bool {
-	matched, _ := doublestar.Match(hook.Match, name) // a bad pattern matches nothing
-	return hook.Match == "" || matched
+// matches takes globs with "|" between them, or none for any name.
+func matches(globs, name string) bool {
+	for glob := range strings.SplitSeq(globs, "|") {
+		// A bad glob matches nothing.
+		if matched, _ := doublestar.Match(strings.TrimPrefix(strings.TrimSpace(glob), "./"), name); matched {
+			return true
+		}
+	}
+	return globs == ""
 }
 
 // run returns nothing when the hook succeeds. Values reach it as variables, never as part of its command.
@@ -116,15 +123,14 @@ func (h Hooks) run(ctx context.Context, hook config.Hook, e event) (complaint st
 		Env: append(h.Workspace.Keys.Environ(), "KICODE_EVENT="+e.Event, "KICODE_TOOL="+e.Tool, "KICODE_FILE="+e.File, "KICODE_STOP="+e.Stop),
 	})
 	outcome := fmt.Sprintf("exited with %d", code)
-	switch said := output.Close(); {
+	said := output.Close()
+	switch {
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		outcome = fmt.Sprintf("did not end within %s", timeout)
 	case err != nil:
 		outcome = "failed: " + err.Error()
 	case code == 0:
 		return ""
-	default:
-		outcome += "\n" + said
 	}
-	return strings.TrimSpace(fmt.Sprintf("the %s hook `%s` %s", e.Event, hook.Command, outcome))
+	return strings.TrimSpace(fmt.Sprintf("the %s hook `%s` %s\n%s", e.Event, hook.Command, outcome, said))
 }

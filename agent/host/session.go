@@ -41,9 +41,6 @@ type Session struct {
 // ID names the session.
 func (s *Session) ID() string { return s.log.ID() }
 
-// Recorded reports whether the session is kept on disk.
-func (s *Session) Recorded() bool { return s.recorded }
-
 func (s *Session) recordFatal(err error) error {
 	if !s.recorded {
 		return s.host.RecordFatal(err)

@@ -20,8 +20,8 @@ import (
 	"kicode/tools/search"
 )
 
-// ErrTooLarge means that a whole folder cannot be covered. Named files still can.
-var ErrTooLarge = errors.New("this folder is too large for undo to cover what commands change")
+// errTooLarge means that a whole folder cannot be covered. Named files still can.
+var errTooLarge = errors.New("this folder is too large for undo to cover what commands change")
 
 const (
 	// tooLargeFor spares each command a count of the folder, and lets a new ignore rule take effect.
@@ -42,7 +42,7 @@ func (s *Store) scan(ctx context.Context) error {
 	}
 	started := time.Now()
 	fresh, stale, err := s.survey(ctx)
-	if errors.Is(err, ErrTooLarge) {
+	if errors.Is(err, errTooLarge) {
 		s.tooLarge, s.retryAt = err, started.Add(tooLargeFor)
 	}
 	if err == nil {
@@ -116,7 +116,7 @@ func (s *Store) survey(ctx context.Context) (fresh, stale []*entry, err error) {
 		}
 		if len(fresh)+len(stale) > s.limits.entries || size > s.limits.folder {
 			return fmt.Errorf("%w (over %d files or %d MiB); work in a smaller one, or add to .gitignore",
-				ErrTooLarge, s.limits.entries, s.limits.folder>>20)
+				errTooLarge, s.limits.entries, s.limits.folder>>20)
 		}
 		return nil
 	})

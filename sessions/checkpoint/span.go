@@ -70,7 +70,7 @@ func (span *Span) watch(path string) (err error) {
 }
 
 // End returns what changed since Begin, sorted by path. Folders are among the
-// changes, with fs.ModeDir. If the call made the folder too large, ErrTooLarge
+// changes, with fs.ModeDir. If the call made the folder too large, an error
 // comes with the changes to the files that were there before.
 func (span *Span) End() ([]sessions.FileChange, error) {
 	s := span.store
@@ -90,7 +90,7 @@ func (span *Span) End() ([]sessions.FileChange, error) {
 		if err = s.scan(context.Background()); err == nil {
 			changes, err = span.compare(s.tree)
 			span.markArrivals(s.tree, changes)
-		} else if errors.Is(err, ErrTooLarge) {
+		} else if errors.Is(err, errTooLarge) {
 			overflow = err
 			changes, err = span.compare(nil)
 		} else if _, gone := os.Lstat(s.dir); gone != nil {

@@ -97,11 +97,11 @@ func TestAFolderThatIsTooLargeIsRefusedAndRemembered(t *testing.T) {
 	span := p.begin()
 	p.sh("echo y >a; touch b c d e")
 	changes, err := span.End()
-	if p.expectChanged(changes, "a"); !errors.Is(err, ErrTooLarge) {
+	if p.expectChanged(changes, "a"); !errors.Is(err, errTooLarge) {
 		t.Errorf("End gave %v", err)
 	}
 	p.sh("rm b c d e")
-	if _, err := p.Begin(t.Context(), nil); !errors.Is(err, ErrTooLarge) {
+	if _, err := p.Begin(t.Context(), nil); !errors.Is(err, errTooLarge) {
 		t.Errorf("Begin gave %v", err)
 	}
 	p.revert(p.call("echo z >a", "a"), "M a +1 -1")
