@@ -11,6 +11,7 @@ import (
 
 	"kicode/providers"
 	"kicode/sessions"
+	"kicode/tools/stack"
 )
 
 // MaxPrompt is the most bytes of text that one prompt may have.
@@ -151,6 +152,7 @@ func (a *Agent) advance(first bool) {
 	ctx, cancel := context.WithCancel(a.life)
 	in.cancel = cancel
 	a.running.Go(func() {
+		stack.Reserve()
 		defer cancel()
 		ended := a.runTurn(ctx, next.run)
 		// Under the lock, so that whoever hears of the end finds the agent idle.

@@ -123,7 +123,10 @@ type Window struct {
 
 // Window lays out at most height rows.
 func (t *Transcript) Window(look Look, height int) Window {
-	w := Window{Rows: make([]Row, 0, max(height, 0))}
+	var w Window
+	if len(t.Entries) > 0 {
+		w.Rows = make([]Row, 0, max(height, 0))
+	}
 	w.Top, w.AtEnd = t.top(look, height)
 	i, from := w.Top.Entry, w.Top.Row
 	for ; i < len(t.Entries) && len(w.Rows) < height; i, from = i+1, 0 {

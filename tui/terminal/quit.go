@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"kicode/sessions/fatal"
+	"kicode/tools/stack"
 )
 
 // signalLag is how long a signal sent during a loan may take to reach us.
@@ -21,6 +22,7 @@ type Quit func(cause error)
 // Go runs f in a goroutine, and quits if f panics.
 func (quit Quit) Go(f func()) {
 	go func() {
+		stack.Reserve()
 		var caught error
 		defer func() {
 			if caught != nil {

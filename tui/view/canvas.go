@@ -26,7 +26,10 @@ func (c *canvas) put(area layout.Rect, line text.Line) {
 	line = line.Truncate(room)
 	under := c.rows[area.Y]
 	if under == nil {
-		c.rows[area.Y] = append(append(make(text.Line, 0, len(line)+3), layout.Space(area.X)), line...)
+		under = make(text.Line, 0, len(line)+1)
+	}
+	if gap := area.X - under.Width(); gap >= 0 {
+		c.rows[area.Y] = append(append(under, layout.Space(gap)), line...)
 		return
 	}
 	row := append(under.Cut(0, area.X).Pad(area.X, text.Style{}), line...)
