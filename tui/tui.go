@@ -64,8 +64,9 @@ func Run(h *host.Host, opts Options) error {
 	// A loop that is stuck is left behind; closing the host still saves every session.
 	if l.term.Restore() && within(exitGrace, stopped) {
 		l.finish()
-		if s := l.state; s != nil && s.Tab().Begun && s.Tab().ID != "" {
-			fmt.Println("To resume this session: kicode --session", s.Tab().ID)
+		if l.state != nil {
+			here, _ := host.Folder("") // if that is gone, the root is named
+			fmt.Print(farewell(l.state, here))
 		}
 	}
 	if err = context.Cause(ctx); errors.Is(err, errLeft) {
