@@ -26,6 +26,9 @@ type listed struct {
 	Info
 	parent string
 	damage error // why it cannot be read; Updated is then its file's
+
+	size     int64
+	modified time.Time
 }
 
 // List returns the workspace's sessions, newest first, without subagents' and unreadable ones.
@@ -61,7 +64,7 @@ func (s *Store) Latest() (latest Latest, err error) {
 	return latest, err
 }
 
-// scan reads the two ends of every log, and puts the newest first.
+// scan describes every log, newest first.
 func (s *Store) scan() ([]listed, error) {
 	_, folder := s.place()
 	entries, err := os.ReadDir(folder)
@@ -70,24 +73,36 @@ func (s *Store) scan() ([]listed, error) {
 	}
 	all := make([]listed, len(entries))
 	inParallel(len(entries), func(i int) {
-		id, ok := strings.CutSuffix(entries[i].Name(), extension)
-		if !ok {
-			return
-		}
-		l, err := s.Peek(id)
-		if err != nil {
-			if file, failed := entries[i].Info(); failed == nil && !errors.Is(err, ErrNotFound) {
-				all[i] = listed{Info: Info{ID: id, Updated: file.ModTime()}, damage: err}
+		if id, ok := strings.CutSuffix(entries[i].Name(), extension); ok {
+			if file, err := entries[i].Info(); err == nil {
+				all[i] = s.describe(id, file)
 			}
-			return
 		}
-		defer l.Close()
-		title := oneLine(cmp.Or(l.status.State.Title, l.status.Opening), titleLength)
-		all[i] = listed{Info: Info{id, title, oneLine(l.status.Preview, previewLength), l.status.Updated}, parent: l.header.Parent}
 	})
 	all = slices.DeleteFunc(all, func(session listed) bool { return session.ID == "" })
 	slices.SortFunc(all, func(a, b listed) int { return cmp.Or(b.Updated.Compare(a.Updated), cmp.Compare(a.ID, b.ID)) })
 	return all, nil
+}
+
+// describe reads the two ends of a log, unless its file is as it was the last time.
+func (s *Store) describe(id string, file fs.FileInfo) listed {
+	if known, ok := s.described.Load(id); ok {
+		if last := known.(listed); last.size == file.Size() && last.modified.Equal(file.ModTime()) {
+			return last
+		}
+	}
+	l, err := s.Peek(id)
+	if errors.Is(err, ErrNotFound) {
+		return listed{}
+	} else if err != nil {
+		return listed{Info: Info{ID: id, Updated: file.ModTime()}, damage: err}
+	}
+	defer l.Close()
+	title := oneLine(cmp.Or(l.status.State.Title, l.status.Opening), titleLength)
+	session := listed{Info: Info{id, title, oneLine(l.status.Preview, previewLength), l.status.Updated},
+		parent: l.header.Parent, size: file.Size(), modified: file.ModTime()}
+	s.described.Store(id, session)
+	return session
 }
 
 // Search lists the sessions whose title, or one of whose prompts or replies,

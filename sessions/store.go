@@ -26,7 +26,8 @@ const (
 // Store is the sessions of one workspace.
 type Store struct {
 	// place gives the workspace's real path, as a header spells it, and the folder of its logs.
-	place func() (root, folder string)
+	place     func() (root, folder string)
+	described sync.Map // listed, by id
 }
 
 // NewStore returns the sessions of the folder root, kept under home.
