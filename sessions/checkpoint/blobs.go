@@ -1,7 +1,6 @@
 package checkpoint
 
 import (
-	"bufio"
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
@@ -28,7 +27,6 @@ const (
 	indexSuffix = ".index"
 	// An index entry is a digest, then an offset and a length of four bytes each.
 	indexEntry = sha256.Size + 8
-	writeSize  = 256 << 10
 	lockWait   = 20 * time.Second
 	// maxHeld bounds the contents that are kept in memory because they hold a key.
 	maxHeld = 32 << 20
@@ -48,6 +46,12 @@ type location struct {
 	offset, size uint32
 }
 
+// sealing is a pack on its way to the disk.
+type sealing struct {
+	entries []byte
+	done    chan error
+}
+
 // blobs holds one folder's contents by digest. Only has, put and hold may run concurrently.
 type blobs struct {
 	dir    string
@@ -62,9 +66,9 @@ type blobs struct {
 	lock    *flock.Flock
 	active  *pack // being added to, under lock
 	file    *os.File
-	writer  *bufio.Writer // over file: most contents are small, and a write each is slow
 	size    int64
 	pending []byte // index entries that wait until their contents are synced
+	sealing []sealing
 	// untilTrim counts down the bytes that may be added before the bound is checked again.
 	untilTrim int64
 }
@@ -135,9 +139,6 @@ func (b *blobs) get(sum digest) ([]byte, bool) {
 	if !ok {
 		return nil, false
 	}
-	if at.pack == b.active && b.writer.Flush() != nil {
-		return nil, false
-	}
 	file, err := os.Open(at.pack.path + packSuffix)
 	if err != nil {
 		return nil, false
@@ -171,7 +172,7 @@ func (b *blobs) put(sum digest, data []byte) error {
 			return err
 		}
 	}
-	if _, err := b.writer.Write(data); err != nil {
+	if _, err := b.file.WriteAt(data, b.size); err != nil {
 		return err
 	}
 	at := location{b.active, uint32(b.size), uint32(len(data))}
@@ -179,7 +180,7 @@ func (b *blobs) put(sum digest, data []byte) error {
 	b.pending = binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(append(b.pending, sum[:]...), at.offset), at.size)
 	b.size, b.untilTrim = b.size+int64(len(data)), b.untilTrim-int64(len(data))
 	if b.size >= b.limits.pack {
-		return b.seal()
+		b.seal()
 	}
 	return nil
 }
@@ -212,26 +213,39 @@ func (b *blobs) start() error {
 		b.size, b.packs[name] = 0, &pack{path: filepath.Join(b.dir, name)}
 	}
 	if b.file, err = os.OpenFile(b.packs[name].path+packSuffix, os.O_WRONLY|os.O_CREATE, disk.PrivateFile); err == nil {
-		b.active, b.writer = b.packs[name], bufio.NewWriterSize(io.NewOffsetWriter(b.file, b.size), writeSize)
+		b.active = b.packs[name]
 	}
 	return err
 }
 
-// seal syncs the active pack and only then indexes it, so that no entry outlives its content.
-func (b *blobs) seal() error {
+// seal syncs the active pack and only then indexes it, so that no entry outlives
+// its content. That goes on beside the filling of the next pack, until commit.
+func (b *blobs) seal() {
 	if b.active == nil {
-		return nil
+		return
 	}
-	err := errors.Join(b.writer.Flush(), b.file.Sync(), b.file.Close())
-	if err == nil {
-		err = appendIndex(b.active.path+indexSuffix, b.pending)
-	}
-	if err != nil {
-		for entry := range slices.Chunk(b.pending, indexEntry) {
-			delete(b.where, digest(entry))
+	index, file, entries, done := b.active.path+indexSuffix, b.file, b.pending, make(chan error, 1)
+	b.active, b.pending, b.sealing = nil, nil, append(b.sealing, sealing{entries, done})
+	go func() {
+		err := errors.Join(file.Sync(), file.Close())
+		if err == nil {
+			err = appendIndex(index, entries)
+		}
+		done <- err
+	}()
+}
+
+// awaitSeals forgets the contents of any pack that could not be sealed.
+func (b *blobs) awaitSeals() (err error) {
+	for _, s := range b.sealing {
+		if failure := <-s.done; failure != nil {
+			err = failure
+			for entry := range slices.Chunk(s.entries, indexEntry) {
+				delete(b.where, digest(entry))
+			}
 		}
 	}
-	b.active, b.writer, b.pending = nil, nil, nil
+	b.sealing = nil
 	return err
 }
 
@@ -250,7 +264,8 @@ func appendIndex(path string, entries []byte) error {
 
 // commit makes all that was put durable, and keeps the storage within its bound.
 func (b *blobs) commit() error {
-	err := errors.Join(b.seal(), b.lock.Unlock())
+	b.seal()
+	err := errors.Join(b.awaitSeals(), b.lock.Unlock())
 	now := time.Now()
 	for _, p := range b.packs {
 		if p.used {
