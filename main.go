@@ -119,9 +119,9 @@ func serve(h *host.Host, args *cli.Args, streams plain.Streams) (err error) {
 		}
 		return plain.Usage(err)
 	case args.Init:
-		return plain.Init(h, args.Flags, streams.Out)
+		return plain.Init(h, args.Flags, streams)
 	case args.Trust:
-		return plain.Trust(h, streams.Out)
+		return plain.Trust(h, streams)
 	case args.Sessions:
 		return plain.Sessions(h, streams)
 	case args.Models:

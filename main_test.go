@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"fmt"
 	"go/build"
 	"io/fs"
 	"os"
@@ -109,6 +110,7 @@ func launch(t *testing.T, p *hosttest.Project, args ...string) (*exec.Cmd, *bufi
 	defer in.Close()
 	t.Cleanup(func() { out.Close() })
 	cmd := exec.CommandContext(t.Context(), "kicode", args...)
+	cmd.Stderr = &strings.Builder{}
 	cmd.Dir, cmd.Stdout, cmd.Env = p.Dir, in, append(os.Environ(), "GORACE=atexit_sleep_ms=0")
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
@@ -159,8 +161,8 @@ func TestAReaderThatGoesAwayEndsTheRun(t *testing.T) {
 	cmd, _, pipe := launch(t, p, "go")
 	pipe.Close()
 	close(gone)
-	if err := cmd.Wait(); cmd.ProcessState.ExitCode() != exitUnfinished || len(p.Requests()) != 1 {
-		t.Errorf("it ended with %v after %d requests", err, len(p.Requests()))
+	if err := cmd.Wait(); cmd.ProcessState.ExitCode() != exitUnfinished || len(p.Requests()) != 1 || fmt.Sprint(cmd.Stderr) != "" {
+		t.Errorf("it ended with %v after %d requests, saying %q", err, len(p.Requests()), cmd.Stderr)
 	}
 }
 

@@ -11,9 +11,6 @@ import (
 	"kicode/tools"
 )
 
-// changesOnly is the kind of an item that is there for its Files, which neither the user nor the model sees.
-const changesOnly sessions.Kind = "changes"
-
 // launch is how long the start of a background command is watched. A shell empties
 // the file that it redirects to at once, and that must not pass for the file's old content.
 const launch = 100 * time.Millisecond
@@ -79,7 +76,7 @@ func (a *Agent) warnOfNoUndo(ctx context.Context, err error) {
 // saveChanges stores the changes that are waiting for an item. The next one may
 // come after a crash, or belong to another turn. After a failure they wait on.
 func (a *Agent) saveChanges() {
-	item := &sessions.Item{Kind: changesOnly, Files: a.ledger.takeChanges()}
+	item := &sessions.Item{Kind: sessions.Changes, Files: a.ledger.takeChanges()}
 	if len(item.Files) > 0 && a.Log.Append(item) != nil {
 		a.ledger.restoreChanges(item.Files)
 	}

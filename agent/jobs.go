@@ -83,7 +83,7 @@ func (a *Agent) runDetachable(ctx context.Context, c *call, runtime tools.Runtim
 		if !a.Wakes {
 			fate = "It is killed when you give your final answer, so wait for it first if you need its result"
 		}
-		return tools.Result{Outcome: "in the background as " + j.id, Text: fmt.Sprintf(
+		return tools.Result{Outcome: sessions.Detached + " as " + j.id, Text: fmt.Sprintf(
 			"Running in the background as job %s. %s; the job tool reads, waits for or stops it.", j.id, fate)}, nil
 	default:
 		cancel()

@@ -16,6 +16,9 @@ import (
 // maxStalls is how many times in a row a reply that is no answer is asked for again.
 const maxStalls = 3
 
+// ErrFiltered ends a turn whose reply the endpoint withheld.
+var ErrFiltered = errors.New("the endpoint's content filter ended the reply; put the request another way, or use another model")
+
 // turn is what the loop remembers during one request of the user's.
 type turn struct {
 	started  time.Time
@@ -50,7 +53,7 @@ func (a *Agent) converse(ctx context.Context, t *turn) (Stop, error) {
 				err = a.remind("carry on", "Your reply was cut off at the output limit. Only the calls above ran: make the rest again.")
 			}
 		case reply.Finish == providers.Filtered:
-			err = errors.New("the endpoint's content filter ended the reply; put the request another way, or use another model")
+			err = ErrFiltered
 		case reply.Finish != providers.Finished || strings.TrimSpace(reply.Message.Text) == "":
 			err = a.nudge(t, reply)
 		case !a.inbox.hasNews():

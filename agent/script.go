@@ -53,5 +53,5 @@ func (a *Agent) runScript(ctx context.Context, script string, run tools.Runtime)
 		run.Progress(step + "\n")
 		return text
 	})
-	return tools.Result{Text: printed.Close(), Outcome: fmt.Sprintf("%d calls", len(steps)), Steps: steps}, err
+	return tools.Result{Text: printed.Close(), Outcome: tools.Counted(len(steps), "call"), Steps: steps}, err
 }

@@ -64,9 +64,9 @@ func gaps(items []*sessions.Item) (reasons []string) {
 	for _, item := range items {
 		switch card := item.Card; {
 		case card == nil:
-		case card.Outcome == "interrupted":
+		case card.Outcome == sessions.Interrupted:
 			reasons = append(reasons, "anything changed by the call that was running when kicode died")
-		case card.Tool != taskName && strings.HasPrefix(card.Outcome, "in the background"):
+		case card.Tool != taskName && strings.HasPrefix(card.Outcome, sessions.Detached):
 			reasons = append(reasons, "anything that a background command changed between calls")
 		}
 	}

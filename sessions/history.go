@@ -114,7 +114,7 @@ func (l *Log) pair(items []*Item) ([]*Item, error) {
 				continue
 			}
 			result := &Item{
-				Kind: Result, At: l.status.Updated, Card: &Card{Tool: call.Name, Outcome: "interrupted", Failed: true},
+				Kind: Result, At: l.status.Updated, Card: &Card{Tool: call.Name, Outcome: Interrupted, Failed: true},
 				Message: &providers.Message{Role: providers.Tool, CallID: call.ID, Text: unanswered, Failed: true},
 			}
 			if !l.readOnly && item.Seq <= l.settled && waiting[call.ID] == item {

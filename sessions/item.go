@@ -21,6 +21,13 @@ const (
 	Report   Kind = "report"   // a finished background call or a user's own command, shown as a Card
 	Summary  Kind = "summary"  // a compaction; Message is nil when old output was only dropped
 	Note     Kind = "note"     // a line for the user, in Shown, that the model never sees
+	Changes  Kind = "changes"  // only Files: what a subagent, a script or a hook changed
+)
+
+// The outcomes of a Card that mean more than their words. Logs hold them, so they never change.
+const (
+	Interrupted = "interrupted"       // the program died during the call
+	Detached    = "in the background" // followed by the job's id
 )
 
 // Item is one accepted step of a conversation. It is never changed once shared.

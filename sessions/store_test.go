@@ -16,6 +16,17 @@ const (
 	sampleRoot = "/no/such/project"
 )
 
+func TestFormat1WithParallelWorkStillOpens(t *testing.T) {
+	l := saved(NewStore(t.TempDir(), sampleRoot), "replaced")
+	rewrite(l, func([]byte) []byte { return must(os.ReadFile("../testdata/formats/session-1-parallel.jsonl")) })
+	l = reopen(t, l)
+	page := shown(l)
+	if len(must(l.History())) != 5 || page[2].Kind != Changes || page[2].Files[0].After.Hash != "bb" || page[3].Card.Steps[0] != "write new.txt" ||
+		!strings.HasPrefix(page[4].Card.Outcome, Detached) || page[5].Card.Call != "c2" || page[5].Card.Child != "abcdefghij" {
+		t.Errorf("details were lost: %+v", page)
+	}
+}
+
 func TestFormat1StillOpens(t *testing.T) {
 	s := NewStore(t.TempDir(), sampleRoot)
 	l := saved(s, "replaced")

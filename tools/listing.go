@@ -40,8 +40,8 @@ func (l *listing) String() string {
 	return strings.TrimSuffix(l.text.String(), "\n")
 }
 
-// counted gives "1 line" or "2 lines".
-func counted(n int, noun string) string {
+// Counted gives "1 line" or "2 lines".
+func Counted(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}

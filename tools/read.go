@@ -71,13 +71,13 @@ func (p page) finish(noun string, known int, isTotal bool) (Result, error) {
 	case known == 0:
 		p.out.note("It is empty.")
 	case p.first > known:
-		return Result{}, fmt.Errorf("offset %d is past the end; it has %s", p.first, counted(known, noun))
+		return Result{}, fmt.Errorf("offset %d is past the end; it has %s", p.first, Counted(known, noun))
 	case !isTotal:
 		p.out.note("Showing %d-%d of a very large file. For more, use offset=%d.", p.first, last, last+1)
 	case last < known:
-		p.out.note("Showing %d-%d of %s. For more, use offset=%d.", p.first, last, counted(known, noun), last+1)
+		p.out.note("Showing %d-%d of %s. For more, use offset=%d.", p.first, last, Counted(known, noun), last+1)
 	}
-	return Result{Text: p.out.String(), Outcome: counted(p.out.lines, noun)}, nil
+	return Result{Text: p.out.String(), Outcome: Counted(p.out.lines, noun)}, nil
 }
 
 // readers are reused because a buffer is many times the size of most files.

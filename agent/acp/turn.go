@@ -2,6 +2,7 @@ package acp
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	sdk "github.com/coder/acp-go-sdk"
@@ -112,9 +113,11 @@ func (s *session) settle() {
 		reason = sdk.StopReasonMaxTurnRequests
 	case stop == agent.StopTokenBudget:
 		reason = sdk.StopReasonMaxTokens
+	case errors.Is(s.turn.ended.Err, agent.ErrFiltered):
+		reason = sdk.StopReasonRefusal
 	}
 	for _, r := range s.turn.prompts {
-		if err := s.turn.ended.Err; err != nil && reason != sdk.StopReasonCancelled {
+		if err := s.turn.ended.Err; err != nil && reason == sdk.StopReasonEndTurn {
 			r.Refuse(err)
 		} else {
 			r.Reply(sdk.PromptResponse{StopReason: reason})

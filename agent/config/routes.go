@@ -32,6 +32,10 @@ func (c *Config) RoutesFrom(provider, baseURL, model string) ([]providers.Route,
 	if err != nil {
 		return nil, err
 	}
+	if _, err := c.chosen(); first.Key == "" && errors.Is(err, ErrNoEndpoint) {
+		// With nothing configured, --api-key can only be meant for the session's own endpoint.
+		first.Key, _ = TidyKey(c.flags.APIKey) // Flags.Check has refused a bad one
+	}
 	if model = cmp.Or(model, c.Model); model == "" && len(first.Models) > 0 {
 		model = first.Models[0]
 	}

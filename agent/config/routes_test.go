@@ -139,3 +139,12 @@ func TestTheKeyOfAReplacedProviderStaysSecret(t *testing.T) {
 	p.load().Protect(&keys)
 	equal(t, strings.Contains(keys.Redact(key)+strings.Join(keys.Environ(), " "), key), false)
 }
+
+func TestAKeyFlagReachesAResumedEndpointOnlyWhenNoneIsConfigured(t *testing.T) {
+	for settings, want := range map[string]string{"": "sk-flag", `{"baseUrl": "https://other.example/v1"}`: ""} {
+		p := newPlace(t, settings, "")
+		routes, err := Load(p.home, p.dir, Flags{APIKey: "sk-flag"}).RoutesFrom("", "https://saved.example/v1", "m")
+		p.must(err)
+		equal(t, routes[0].Key, want)
+	}
+}

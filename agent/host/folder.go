@@ -47,6 +47,9 @@ func (h *Host) load(dir string) *config.Config {
 			settings.Warnings = append(settings.Warnings, "the demo endpoint could not start: "+err.Error())
 		}
 	}
+	if h.options.NoMCP {
+		settings.MCP = nil
+	}
 	settings.Protect(&h.keys)
 	return settings
 }
@@ -97,9 +100,7 @@ type servers struct {
 func (h *Host) startServers(dir string, declared map[string]config.Server) *servers {
 	wanted := map[string]mcp.Server{}
 	for name, server := range declared {
-		if !h.options.NoMCP {
-			wanted[name] = mcp.Server(server)
-		}
+		wanted[name] = mcp.Server(server)
 	}
 	pool := mcp.Start(wanted, mcp.Options{Dir: dir, Home: h.home, Version: h.Version(), Keys: &h.keys,
 		Interactive: h.options.Approvals,

@@ -143,7 +143,7 @@ func (h *Host) start(log *sessions.Log, open Open, stored sessions.State, flagge
 		s.Notify(fmt.Sprintf("provider %q is no longer declared at %s, where this session stays; move it with /models or --provider",
 			stored.Provider, stored.BaseURL), true)
 	}
-	if len(open.Servers) > 0 {
+	if len(open.Servers) > 0 && !h.options.NoMCP {
 		declared := maps.Clone(open.Servers)
 		maps.Copy(declared, settings.MCP)
 		s.own.Store(h.startServers(state.Dir, declared))

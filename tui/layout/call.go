@@ -87,7 +87,7 @@ func (e *Entry) shapeCall(s *shape, look Look, unfolded bool) {
 		s.showTail(e.text(), look.byVerbosity(12, 30, 100))
 	case e.Running():
 		s.foot, _ = e.text().Tail(s.width, look.byVerbosity(1, 5, 16))
-	case strings.HasPrefix(e.Card.Outcome, detached): // its text tells the model how to reach the job
+	case strings.HasPrefix(e.Card.Outcome, sessions.Detached): // its text tells the model how to reach the job
 	case e.Card.Diff != "":
 		s.show(e.text(), look.byVerbosity(0, 14, 60))
 	case e.Card.Tool == "bash":
@@ -103,9 +103,6 @@ func (e *Entry) shapeCall(s *shape, look Look, unfolded bool) {
 
 // ownCall starts the id of a command that the user ran, whose output is what they asked to see.
 const ownCall = "user-"
-
-// detached starts the outcome of a call that went to the background.
-const detached = "in the background"
 
 // steps lists the calls that a script made.
 func (e *Entry) steps(look Look, width int, unfolded bool) []text.Line {

@@ -10,30 +10,33 @@ import (
 )
 
 // Init records the settings in effect in the project's file.
-func Init(h *host.Host, flags config.Flags, w io.Writer) error {
+func Init(h *host.Host, flags config.Flags, streams Streams) error {
 	changed, err := config.Init(h.Home(), h.Root(), flags)
 	if err != nil {
 		return err
 	}
+	h.Refresh()
+	Warn(h, streams.Err)
 	outcome := "already records the settings in effect"
 	if changed {
 		outcome = "now records the settings in effect"
 	}
-	_, err = fmt.Fprintln(w, cleanLines(filepath.Join(h.Root(), config.FileName)), outcome)
+	_, err = fmt.Fprintln(streams.Out, cleanLines(filepath.Join(h.Root(), config.FileName)), outcome)
 	return err
 }
 
 // Trust accepts what the project's file now says, and shows what that was.
-func Trust(h *host.Host, w io.Writer) error {
+func Trust(h *host.Host, streams Streams) error {
+	defer Warn(h, streams.Err)
 	untrusted := h.Config().Untrusted
 	if untrusted == nil {
-		_, err := fmt.Fprintln(w, "nothing here is waiting to be trusted")
+		_, err := fmt.Fprintln(streams.Out, "nothing here is waiting to be trusted")
 		return err
 	}
-	if err := config.Trust(h.Home(), h.Root(), untrusted.Digest); err != nil {
+	if err := h.Trust(untrusted); err != nil {
 		return err
 	}
-	_, err := fmt.Fprintln(w, cleanLines(fmt.Sprintf("%s is trusted until this changes:\n%s", untrusted.Path, untrusted.Text)))
+	_, err := fmt.Fprintln(streams.Out, cleanLines(fmt.Sprintf("%s is trusted until this changes:\n%s", untrusted.Path, untrusted.Text)))
 	return err
 }
 

@@ -52,12 +52,17 @@ func Once(ctx context.Context, h *host.Host, options Options) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	var ended agent.TurnEnded
+	unread := false
 	s, err := open(h, options, true, func(event agent.Event) {
 		if e, ok := event.(agent.TurnEnded); ok {
 			ended = e
 		}
-		if err := out.show(event); err != nil {
-			stop(err)
+		// Once the reader has gone, the rest is no news to anyone.
+		if !unread {
+			if err := out.show(event); err != nil {
+				unread = true
+				stop(err)
+			}
 		}
 	})
 	if err == nil {
