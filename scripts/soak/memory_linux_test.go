@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"sync"
 	"testing"
 
 	"kicode/agent/host/hosttest"
@@ -18,11 +19,12 @@ func TestMemoryStaysFlatOverALongRun(t *testing.T) {
 	p.Configure(`"maxTurns": 0, "compaction": {"contextTokens": 32000}`)
 	p.Write("big.txt", strings.Repeat("a line of a file that is read again and again\n", 100))
 	cmd := command(t, p, "--continue", "go")
-	started := make(chan struct{})
+	var mu sync.Mutex
 	var resident []int // in kB, at each tenth of the run
 	turn, summaries := 0, 0
 	p.Play(script.Func(func(request script.Request) script.Step {
-		<-started
+		mu.Lock()
+		defer mu.Unlock()
 		if len(request.Tools) == 0 {
 			summaries++
 			return script.Say("a summary")
@@ -40,14 +42,17 @@ func TestMemoryStaysFlatOverALongRun(t *testing.T) {
 		}
 		return script.Call("read", fmt.Sprintf(`{"path":"big.txt","why":%q}`, strings.Repeat("words that only a summary drops ", 20)))
 	}))
-	if err := cmd.Start(); err != nil {
+	mu.Lock()
+	err := cmd.Start()
+	mu.Unlock()
+	if err == nil {
+		err = cmd.Wait()
+	}
+	if err != nil {
 		t.Fatal(err)
 	}
-	close(started)
-	if err := cmd.Wait(); err != nil {
-		t.Fatal(err)
-	}
-	p.Requests() // orders the server's writes before the reads below
+	mu.Lock()
+	defer mu.Unlock()
 	t.Logf("%d turns, %d summaries; resident kB by tenths: %v", turn, summaries, resident)
 	if early, late := resident[2], resident[9]; summaries == 0 || late > early*5/4 {
 		t.Errorf("memory went from %d kB to %d kB, with %d summaries", early, late, summaries)
