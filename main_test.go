@@ -38,7 +38,7 @@ func TestScripts(t *testing.T) {
 			env.Values["endpoint"] = endpoint
 			home := filepath.Join(env.WorkDir, ".home")
 			env.Vars = append(env.Vars, "HOME="+home, "KICODE_HOME="+home, "URL="+endpoint.URL, "TEST_KEY="+hosttest.Key,
-				"GOCACHE="+cache, "GOFLAGS=-trimpath", "PFLAG="+pflag, "GORACE=atexit_sleep_ms=0")
+				"GOCACHE="+cache, "PFLAG="+pflag, "GORACE=atexit_sleep_ms=0")
 			if err := os.Mkdir(home, 0o700); err != nil {
 				return err
 			}
