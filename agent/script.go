@@ -12,6 +12,7 @@ import (
 	"kicode/providers"
 	"kicode/sessions"
 	"kicode/tools"
+	"kicode/tools/plural"
 )
 
 const composeName = "compose"
@@ -53,5 +54,5 @@ func (a *Agent) runScript(ctx context.Context, script string, run tools.Runtime)
 		run.Progress(step + "\n")
 		return text
 	})
-	return tools.Result{Text: printed.Close(), Outcome: tools.Counted(len(steps), "call"), Steps: steps}, err
+	return tools.Result{Text: printed.Close(), Outcome: plural.Count(len(steps), "call"), Steps: steps}, err
 }

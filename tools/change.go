@@ -13,6 +13,7 @@ import (
 
 	"kicode/providers/secrets"
 	"kicode/sessions/disk"
+	"kicode/tools/plural"
 )
 
 // maxDiff bounds the diff that is shown and stored with a change.
@@ -133,7 +134,7 @@ func (w *Workspace) report(p *plan) Result {
 	name, outcome := w.Display(p.change.Path), fmt.Sprintf("+%d -%d", p.change.Added, p.change.Removed)
 	text := fmt.Sprintf("Changed %s (%s).", name, outcome)
 	if p.change.Created {
-		text = fmt.Sprintf("Created %s (%s).", name, Counted(p.change.Added, "line"))
+		text = fmt.Sprintf("Created %s (%s).", name, plural.Count(p.change.Added, "line"))
 	} else if p.change.Diff == "" {
 		text, outcome = name+" already has that content.", "unchanged"
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"kicode/tools/plural"
 	"kicode/tools/search"
 )
 
@@ -138,7 +139,7 @@ func (w *Workspace) glob(ctx context.Context, root string, filter nameFilter, ou
 		out.note("Showing %d of %d. Narrow the pattern or the path for the rest.", out.lines, len(paths))
 	}
 	noteUnreadable(out, &unreadable)
-	return Result{Text: out.String(), Outcome: Counted(len(paths), "file")}, nil
+	return Result{Text: out.String(), Outcome: plural.Count(len(paths), "file")}, nil
 }
 
 // prefix turns a path relative to root into one that the model can use.
@@ -151,6 +152,6 @@ func (w *Workspace) prefix(root string) string {
 
 func noteUnreadable(out *listing, unreadable *atomic.Int64) {
 	if n := unreadable.Load(); n > 0 {
-		out.note("%s could not be read.", Counted(int(n), "path"))
+		out.note("%s could not be read.", plural.Count(int(n), "path"))
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"kicode/tools/plural"
 	"kicode/tools/search"
 )
 
@@ -95,7 +96,7 @@ func (w *Workspace) grep(ctx context.Context, run Runtime, root string, args gre
 	if err != nil {
 		return Result{}, w.explain(root, err)
 	}
-	outcome := Counted(found.MatchingLines, "line") + " in " + Counted(found.MatchingFiles, "file")
+	outcome := plural.Count(found.MatchingLines, "line") + " in " + plural.Count(found.MatchingFiles, "file")
 	switch shown := listMatches(out, prefix, found.Files, args.Context > 0); {
 	case filtered.Load() > 0 && searched.Load()+hidden.Load() == 0:
 		outcome = "no files"
@@ -107,7 +108,7 @@ func (w *Workspace) grep(ctx context.Context, run Runtime, root string, args gre
 		out.note("Showing %d of %s. Narrow the pattern, path or glob for the rest.", shown, outcome)
 	}
 	if n := hidden.Load(); n > 0 {
-		out.note("Not searched: %s (secrets, or denied by a rule).", Counted(int(n), "protected file"))
+		out.note("Not searched: %s (secrets, or denied by a rule).", plural.Count(int(n), "protected file"))
 	}
 	noteUnreadable(out, &unreadable)
 	return Result{Text: out.String(), Outcome: outcome}, nil

@@ -39,11 +39,3 @@ func (l *listing) note(format string, args ...any) {
 func (l *listing) String() string {
 	return strings.TrimSuffix(l.text.String(), "\n")
 }
-
-// Counted gives "1 line" or "2 lines".
-func Counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

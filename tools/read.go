@@ -18,6 +18,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"kicode/tools/plural"
 	"kicode/tools/search"
 )
 
@@ -71,13 +72,13 @@ func (p page) finish(noun string, known int, isTotal bool) (Result, error) {
 	case known == 0:
 		p.out.note("It is empty.")
 	case p.first > known:
-		return Result{}, fmt.Errorf("offset %d is past the end; it has %s", p.first, Counted(known, noun))
+		return Result{}, fmt.Errorf("offset %d is past the end; it has %s", p.first, plural.Count(known, noun))
 	case !isTotal:
 		p.out.note("Showing %d-%d of a very large file. For more, use offset=%d.", p.first, last, last+1)
 	case last < known:
-		p.out.note("Showing %d-%d of %s. For more, use offset=%d.", p.first, last, Counted(known, noun), last+1)
+		p.out.note("Showing %d-%d of %s. For more, use offset=%d.", p.first, last, plural.Count(known, noun), last+1)
 	}
-	return Result{Text: p.out.String(), Outcome: Counted(p.out.lines, noun)}, nil
+	return Result{Text: p.out.String(), Outcome: plural.Count(p.out.lines, noun)}, nil
 }
 
 // readers are reused because a buffer is many times the size of most files.

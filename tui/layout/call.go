@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"kicode/sessions"
+	"kicode/tools/plural"
 	"kicode/tui/text"
 )
 
@@ -119,7 +120,7 @@ func (e *Entry) steps(look Look, width int, unfolded bool) []text.Line {
 		lines = append(lines, text.Line{Ink(text.Muted, "  ↳ "), Ink(color, step)}.Truncate(width))
 	}
 	if left := len(e.Card.Steps) - len(shown); left > 0 && len(shown) > 0 {
-		lines = append(lines, text.Line{Ink(text.Muted, "  … "+Count(left, "more call"))})
+		lines = append(lines, text.Line{Ink(text.Muted, "  … "+plural.Count(left, "more call"))})
 	}
 	return lines
 }

@@ -8,6 +8,7 @@ import (
 
 	"kicode/agent/config"
 	"kicode/sessions"
+	"kicode/tools/plural"
 	"kicode/tui/markdown"
 	"kicode/tui/picture"
 	"kicode/tui/text"
@@ -171,7 +172,7 @@ func (s *shape) show(sheet *Sheet, limit int) {
 		return
 	}
 	if left := sheet.LinesFrom(s.width, limit); left > 0 {
-		s.foot = append(s.foot, text.Line{Ink(text.Muted, "… "+Count(left, "more line"))})
+		s.foot = append(s.foot, text.Line{Ink(text.Muted, "… "+plural.Count(left, "more line"))})
 	}
 }
 
@@ -179,7 +180,7 @@ func (s *shape) show(sheet *Sheet, limit int) {
 func (s *shape) showTail(sheet *Sheet, n int) {
 	rows, before := sheet.Tail(s.width, n)
 	if before > 0 && n > 0 {
-		s.foot = append(s.foot, text.Line{Ink(text.Muted, "… "+Count(before, "earlier line"))})
+		s.foot = append(s.foot, text.Line{Ink(text.Muted, "… "+plural.Count(before, "earlier line"))})
 	}
 	s.foot = append(s.foot, rows...)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"kicode/providers"
+	"kicode/tools/plural"
 	"kicode/tui/picture"
 	"kicode/tui/text"
 )
@@ -72,10 +73,10 @@ func mediaLabel(media []providers.Media, request string) text.Line {
 	}
 	var parts []string
 	if images > 0 {
-		parts = append(parts, Count(images, "image"))
+		parts = append(parts, plural.Count(images, "image"))
 	}
 	if sounds := len(media) - images; sounds > 0 {
-		parts = append(parts, Count(sounds, "sound"))
+		parts = append(parts, plural.Count(sounds, "sound"))
 	}
 	return append(text.Line{Ink(text.Info, "["+Dotted(parts...)+"]")}, names...)
 }

@@ -64,14 +64,6 @@ func Dotted(parts ...string) string {
 	return joined
 }
 
-// Count returns a number with its noun: "1 tool", "2 tools".
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 // Tokens returns a count in a few cells: "950", "304.8K", "1M".
 func Tokens(n int) string {
 	switch {

@@ -11,7 +11,7 @@ import (
 
 	"kicode/agent/host"
 	"kicode/providers/catalog"
-	"kicode/tui/layout"
+	"kicode/tools/plural"
 	"kicode/tui/text"
 )
 
@@ -49,7 +49,7 @@ func Models(ctx context.Context, h *host.Host, w io.Writer) error {
 		rows = append(rows, []string{mark + model.ID, cmp.Or(model.Tier, unknown), window, tools, cost(model)})
 	}
 
-	summary := []string{layout.Count(len(models), "model"), fmt.Sprintf("%d free", free)}
+	summary := []string{plural.Count(len(models), "model"), fmt.Sprintf("%d free", free)}
 	if toolless > 0 {
 		summary = append(summary, fmt.Sprintf("%d cannot call tools", toolless))
 	}

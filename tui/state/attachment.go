@@ -11,6 +11,7 @@ import (
 	"kicode/agent"
 	"kicode/agent/attach"
 	"kicode/providers"
+	"kicode/tools/plural"
 	"kicode/tui/editor"
 	"kicode/tui/layout"
 	"kicode/tui/local"
@@ -107,7 +108,7 @@ func (s *State) attach(tab *Tab, paths []string, media []providers.Media) bool {
 	if len(media) == 1 {
 		s.Say("attached " + media[0].Name)
 	} else {
-		s.Say("attached " + layout.Count(len(media), "file"))
+		s.Say("attached " + plural.Count(len(media), "file"))
 	}
 	return true
 }

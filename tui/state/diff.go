@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"kicode/sessions/checkpoint"
+	"kicode/tools/plural"
 	"kicode/tui/layout"
 	"kicode/tui/text"
 )
@@ -75,7 +76,7 @@ func diffSheets(tab *Tab, files []checkpoint.FileDiff, hints text.Line) layout.S
 		heading := slices.Concat(text.Line{status, layout.Bold(text.Accent, name)}, layout.Outcome(outcome))
 		parts = append(parts, layout.Stack{layout.Lines(nil, heading), layout.Diff(file.Unified)})
 	}
-	summary.Add(slices.Concat(text.Line{layout.Bold(text.Default, layout.Count(len(files), "file"))}, layout.Outcome(layout.Changed(added, removed))), hints)
+	summary.Add(slices.Concat(text.Line{layout.Bold(text.Default, plural.Count(len(files), "file"))}, layout.Outcome(layout.Changed(added, removed))), hints)
 	if len(files) > 1 {
 		summary.Add(nil)
 		summary.Add(names...)

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"kicode/agent/attach"
+	"kicode/tools/plural"
 	"kicode/tui/editor"
 	"kicode/tui/input"
-	"kicode/tui/layout"
 	"kicode/tui/local"
 )
 
@@ -101,7 +101,7 @@ func (s *State) pasteDraft(pasted string) {
 	if draft.Paste(pasted); len(draft.Text())-len(before.Text()) == len(pasted) && reachesOut(pasted) {
 		*draft = before
 		lines := strings.Count(strings.TrimSuffix(pasted, "\n"), "\n") + 1
-		draft.Place(editor.Placeholder{Label: "[Pasted " + layout.Count(lines, "line") + "]", Text: pasted})
+		draft.Place(editor.Placeholder{Label: "[Pasted " + plural.Count(lines, "line") + "]", Text: pasted})
 	}
 	if strings.Contains(pasted, "@") {
 		s.closeCompletion()

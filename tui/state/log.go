@@ -8,6 +8,7 @@ import (
 
 	"kicode/agent"
 	"kicode/sessions"
+	"kicode/tools/plural"
 	"kicode/tui/layout"
 	"kicode/tui/text"
 )
@@ -56,7 +57,7 @@ func describeEvent(event agent.Event, now time.Time) (words string, warning bool
 	case agent.ApprovalNeeded:
 		return layout.Dotted(event.From, "needs approval: "+event.Tool+" "+event.Title), false
 	case agent.AnswersNeeded:
-		return "asks " + layout.Count(len(event.Questions), "question"), false
+		return "asks " + plural.Count(len(event.Questions), "question"), false
 	case agent.Job:
 		verb := " ended: "
 		if event.Running {

@@ -10,6 +10,7 @@ import (
 	"kicode/agent/config"
 	"kicode/providers"
 	"kicode/providers/catalog"
+	"kicode/tools/plural"
 	"kicode/tui/layout"
 )
 
@@ -62,7 +63,7 @@ func (p *modelPicker) refresh() {
 			rows = append(rows, p.row(name, shelf, model))
 		}
 	}
-	if p.list.Title = layout.Dotted(modelsTitle, layout.Count(count, "model")); free > 0 {
+	if p.list.Title = layout.Dotted(modelsTitle, plural.Count(count, "model")); free > 0 {
 		p.list.Title += fmt.Sprintf(" · %d free", free)
 	}
 	switch p.list.Note = strings.Join(failed, "; "); {

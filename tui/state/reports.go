@@ -11,6 +11,7 @@ import (
 
 	"kicode/agent"
 	"kicode/providers/routes"
+	"kicode/tools/plural"
 	"kicode/tui/layout"
 	"kicode/tui/text"
 )
@@ -136,7 +137,7 @@ func RoutesSheet(all []routes.Health) *layout.Sheet {
 	if len(all) == 0 {
 		return layout.Prose("No route has been used on this machine yet.", text.Style{FG: text.Muted})
 	}
-	sheet := layout.Lines(text.Plain("route health: "+layout.Count(len(all), "route")+" remembered on this machine", text.Style{FG: text.Muted}), nil)
+	sheet := layout.Lines(text.Plain("route health: "+plural.Count(len(all), "route")+" remembered on this machine", text.Style{FG: text.Muted}), nil)
 	for _, route := range all {
 		color := cmp.Or(map[routes.State]text.Color{routes.Broken: text.Danger, routes.Unknown: text.Muted, routes.Healthy: text.Success}[route.State], text.Warning)
 		line := text.Line{layout.Ink(text.Default, route.Model+" @ "+route.Host)}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"kicode/mcp"
+	"kicode/tools/plural"
 	"kicode/tui/layout"
 )
 
@@ -65,7 +66,7 @@ func (l ListServers) Show(servers []mcp.Status) Then {
 			row := Row{ID: server.Name, Group: server.Name, Label: server.State, Help: server.Error, Detail: server.Error}
 			switch server.State {
 			case mcp.Connected:
-				row.Mark, row.Detail, row.Help = "✓", layout.Count(len(server.Tools), "tool"), strings.Join(server.Tools, ", ")
+				row.Mark, row.Detail, row.Help = "✓", plural.Count(len(server.Tools), "tool"), strings.Join(server.Tools, ", ")
 				row.Keywords = row.Help
 			case mcp.Disabled:
 				row.Disabled = `"enabled" is false in kicode.json`

@@ -7,6 +7,7 @@ import (
 	"kicode/agent"
 	"kicode/agent/host"
 	"kicode/sessions/checkpoint"
+	"kicode/tools/plural"
 	"kicode/tui/layout"
 )
 
@@ -66,7 +67,7 @@ func (t *Tab) reverted(undone agent.Undone) {
 		}
 	}
 	if len(restored) > listedFiles+1 {
-		restored = append(restored[:listedFiles], "… "+layout.Count(len(restored)-listedFiles, "other"))
+		restored = append(restored[:listedFiles], "… "+plural.Count(len(restored)-listedFiles, "other"))
 	}
 	if len(undone.Files)+len(undone.Folders) == 0 {
 		restored = []string{"no file was changed"}

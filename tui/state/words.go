@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"kicode/tools"
-	"kicode/tui/layout"
+	"kicode/tools/plural"
 	"kicode/tui/text"
 )
 
@@ -25,11 +25,11 @@ func (s *State) age(at time.Time) string {
 	case since < time.Minute:
 		return "just now"
 	case since < time.Hour:
-		return layout.Count(int(since/time.Minute), "minute") + " ago"
+		return plural.Count(int(since/time.Minute), "minute") + " ago"
 	case since < day:
-		return layout.Count(int(since/time.Hour), "hour") + " ago"
+		return plural.Count(int(since/time.Hour), "hour") + " ago"
 	case since < 31*day:
-		return layout.Count(int(since/day), "day") + " ago"
+		return plural.Count(int(since/day), "day") + " ago"
 	}
 	return at.In(s.Now.Location()).Format(time.DateOnly)
 }

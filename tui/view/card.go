@@ -3,6 +3,7 @@ package view
 import (
 	"slices"
 
+	"kicode/tools/plural"
 	"kicode/tui/editor"
 	"kicode/tui/layout"
 	"kicode/tui/state"
@@ -54,9 +55,9 @@ func (c *canvas) confirm(area *layout.Rect, room int, card *state.Confirm) {
 	top := layout.ClampTop(card.Body, body, card.Top)
 	lines := slices.Concat(above, card.Body.Rows(width, top, top+body.H))
 	if body.H < bodyRows {
-		more := "… " + layout.Count(card.Body.LinesFrom(width, top+body.H), "more line")
+		more := "… " + plural.Count(card.Body.LinesFrom(width, top+body.H), "more line")
 		if card.Body.LinesFrom(width, top+body.H) == 0 {
-			more = "… " + layout.Count(top, "row") + " above"
+			more = "… " + plural.Count(top, "row") + " above"
 		}
 		lines = append(lines, fitting(width, text.Line{layout.Ink(text.Warning, more), layout.Ink(text.Muted, " · ↑↓ scroll")}, muted(more)))
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"kicode/sessions"
+	"kicode/tools/plural"
 	"kicode/tui/layout"
 	"kicode/tui/state"
 	"kicode/tui/text"
@@ -30,10 +31,10 @@ func (c *canvas) sidework(area *layout.Rect) {
 	team := &c.Tab().Team
 	var jobs, agents, jobHint string
 	if n := team.Jobs(); n > 0 {
-		jobs, jobHint = layout.Count(n, "job")+" running", c.Hint("next-job", "selects")
+		jobs, jobHint = plural.Count(n, "job")+" running", c.Hint("next-job", "selects")
 	}
 	if n := team.Working(); n > 0 && !team.Shown {
-		agents = layout.Count(n, "agent") + " working"
+		agents = plural.Count(n, "agent") + " working"
 	}
 	if jobs+agents == "" {
 		return

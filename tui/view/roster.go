@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"kicode/agent"
+	"kicode/tools/plural"
 	"kicode/tui/layout"
 	"kicode/tui/state"
 	"kicode/tui/text"
@@ -129,7 +130,7 @@ func tally(team *state.Team, width int) text.Line {
 			total, parts = total+n, append(parts, fmt.Sprint(n, " ", phase))
 		}
 	}
-	parts[0] = layout.Count(total, "agent")
+	parts[0] = plural.Count(total, "agent")
 	return fitting(width, muted(layout.Dotted(parts...)), muted(strings.Join(parts, "·")))
 }
 

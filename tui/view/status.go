@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"kicode/agent/gate"
+	"kicode/tools/plural"
 	"kicode/tui/layout"
 	"kicode/tui/state"
 	"kicode/tui/text"
@@ -96,7 +97,7 @@ func (c *canvas) usage() (all, window text.Line) {
 	status := c.Tab().Status
 	var calls, cached, cost, context string
 	if status.Calls > 0 {
-		calls = "↓ " + layout.Count(status.Calls, "tool")
+		calls = "↓ " + plural.Count(status.Calls, "tool")
 	}
 	if spent := status.Usage.Cost; spent != nil && *spent > 0 {
 		cost = state.Dollars(*spent)
