@@ -15,7 +15,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"kicode/providers"
 	"kicode/tools"
 )
 
@@ -32,8 +31,8 @@ func (p *Pool) Tools() []tools.Tool {
 		for _, tool := range s.snapshot().tools {
 			name := p.names.of(s.name, tool.name)
 			all = append(all, tools.Tool{
-				ToolSpec: providers.ToolSpec{Name: name, Description: tool.description, Schema: tool.encoded},
-				Prepare:  func(args json.RawMessage) (*tools.Action, error) { return s.prepare(name, tool, args) },
+				Name: name, Description: tool.description, Schema: tool.encoded,
+				Prepare: func(args json.RawMessage) (*tools.Action, error) { return s.prepare(name, tool, args) },
 			})
 		}
 	}

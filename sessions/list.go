@@ -95,7 +95,7 @@ func (s *Store) describe(id string, file fs.FileInfo) listed {
 	if errors.Is(err, ErrNotFound) {
 		return listed{}
 	} else if err != nil {
-		return listed{Info: Info{ID: id, Updated: file.ModTime()}, damage: err}
+		return listed{ID: id, Updated: file.ModTime(), damage: err}
 	}
 	defer l.Close()
 	title := oneLine(cmp.Or(l.status.State.Title, l.status.Opening), titleLength)

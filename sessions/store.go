@@ -57,7 +57,7 @@ func (s *Store) newLog(id, parent string) *Log {
 	return &Log{
 		store: s, id: id, dir: dir,
 		header: header{Version: formatVersion, Root: root, Parent: parent},
-		body:   body{path: dir + extension, last: firstSeq - 1},
+		path:   dir + extension, last: firstSeq - 1,
 	}
 }
 

@@ -6,8 +6,6 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-
-	"kicode/providers"
 )
 
 // Define makes a Tool whose schema and argument checks both come from the struct A.
@@ -17,7 +15,7 @@ import (
 func Define[A any](name, description string, prepare func(A) (*Action, error)) Tool {
 	shape := reflect.TypeFor[A]()
 	return Tool{
-		ToolSpec: providers.ToolSpec{Name: name, Description: description, Schema: appendSchema(nil, shape, param{})},
+		Name: name, Description: description, Schema: appendSchema(nil, shape, param{}),
 		Prepare: func(raw json.RawMessage) (*Action, error) {
 			var args A
 			if err := decode(raw, reflect.ValueOf(&args).Elem(), name); err != nil {

@@ -7,7 +7,7 @@ import (
 )
 
 func TestFarewellNamesAConversationAndAnyOtherRoot(t *testing.T) {
-	s := &state.State{Setup: state.Setup{Root: "/my app"}, Tabs: []*state.Tab{{ID: "blank"}}}
+	s := &state.State{Root: "/my app", Tabs: []*state.Tab{{ID: "blank"}}}
 	if got := farewell(s, "/my app"); got != "" {
 		t.Errorf("with no conversation: %q", got)
 	}

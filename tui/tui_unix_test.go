@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/charmbracelet/x/vt"
+	"charm.land/cvt"
 	"github.com/creack/pty"
 
 	"kicode/agent/config"
@@ -30,7 +30,7 @@ type console struct {
 	t      *testing.T
 	keys   *os.File
 	output chan []byte
-	screen *vt.Emulator
+	screen *cvt.Emulator
 	exited chan error
 }
 
@@ -57,7 +57,7 @@ func launch(t *testing.T, h *host.Host, opts Options) *console {
 	}
 	stdin, stdout := os.Stdin, os.Stdout
 	os.Stdin, os.Stdout = device, device
-	c := &console{t, keys, make(chan []byte, 1024), vt.NewEmulator(120, 40), make(chan error, 1)}
+	c := &console{t, keys, make(chan []byte, 1024), cvt.NewEmulator(120, 40), make(chan error, 1)}
 	t.Cleanup(func() {
 		os.Stdin, os.Stdout = stdin, stdout
 		device.Close()

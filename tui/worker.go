@@ -48,7 +48,7 @@ func (l *loop) open(open state.Open) {
 	w := l.workers[open.Tab]
 	if w == nil {
 		ctx, cancel := context.WithCancel(l.ctx)
-		w = &worker{queue: queue{spawn: l.spawn}, cancel: cancel, env: l.env(ctx)}
+		w = &worker{spawn: l.spawn, cancel: cancel, env: l.env(ctx)}
 		l.workers[open.Tab] = w
 	}
 	w.add(func() {

@@ -69,8 +69,7 @@ func Run(ctx context.Context, script string, tools []string, out io.Writer, call
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	var failure *starlark.EvalError
-	if errors.As(err, &failure) {
+	if failure, ok := errors.AsType[*starlark.EvalError](err); ok {
 		for _, frame := range slices.Backward(failure.CallStack) {
 			if frame.Pos.Filename() == filename {
 				return fmt.Errorf("line %d: %s", frame.Pos.Line, failure.Msg)

@@ -16,7 +16,6 @@ import (
 
 	"kicode/agent"
 	"kicode/agent/acp/acptest"
-	"kicode/agent/config"
 	"kicode/providers/secrets"
 	"kicode/tools"
 )
@@ -92,8 +91,8 @@ func launch(t *testing.T, manner string, liaison agent.Liaison, p patience) (age
 	if liaison.Dir = t.TempDir(); liaison.Emit == nil {
 		liaison.Emit = func(agent.Event) {}
 	}
-	w, err := start(t.Context(), Options{Name: "other", Keys: keys, Harness: config.Harness{Command: []string{os.Args[0], "impersonate", manner},
-		Environment: map[string]string{"PASSED": "{env:OTHER_KEY}"}}}, liaison, p)
+	w, err := start(t.Context(), Options{Name: "other", Keys: keys, Command: []string{os.Args[0], "impersonate", manner},
+		Environment: map[string]string{"PASSED": "{env:OTHER_KEY}"}}, liaison, p)
 	t.Cleanup(func() {
 		if w != nil {
 			w.(*worker).child.End()
@@ -170,7 +169,7 @@ func TestAFailureIsReportedWithWhatTheChildPrinted(t *testing.T) {
 	_, err = mustLaunch(t, agent.Liaison{}, patience{start: long, silence: time.Millisecond}).Work(t.Context(), "hang")
 	says(t, err, "it said nothing for 1ms", "token")
 
-	_, err = New(Options{Name: "gone", Keys: new(secrets.Keys), Harness: config.Harness{Command: []string{"no-such-agent"}}})(t.Context(), agent.Liaison{})
+	_, err = New(Options{Name: "gone", Keys: new(secrets.Keys), Command: []string{"no-such-agent"}})(t.Context(), agent.Liaison{})
 	says(t, err, `the harness "gone" could not start`, `check its "command"`)
 }
 
@@ -206,7 +205,7 @@ func TestCancelKillsOnlyAChildThatDoesNotStop(t *testing.T) {
 
 func TestARequestBecomesTheMostFaithfulAction(t *testing.T) {
 	dir := tools.Canonical(t.TempDir())
-	w := &worker{Options: Options{Name: "x", Keys: new(secrets.Keys)}, Liaison: agent.Liaison{Dir: dir}}
+	w := &worker{Name: "x", Keys: new(secrets.Keys), Dir: dir}
 	const diff, external = `"content":[{"type":"diff","path":"a","oldText":"1\n","newText":"2\n"}]`, "harness_x external [] [] "
 	for request, want := range map[string]string{
 		`"kind":"read","locations":[{"path":"a"}]`:                    "read read [./a] [] .",

@@ -8,7 +8,7 @@ import (
 
 func routeTo(service, model string) providers.Route {
 	found, _ := Find(service)
-	return providers.Route{Endpoint: providers.Endpoint{Name: "mine", BaseURL: found.BaseURL}, Model: model}
+	return providers.Route{Name: "mine", BaseURL: found.BaseURL, Model: model}
 }
 
 func TestServicesAreFoundByIDNameAndAddress(t *testing.T) {

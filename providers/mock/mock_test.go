@@ -18,7 +18,7 @@ func turn(t *testing.T, tool string, req *providers.Request, result string) (cal
 		t.Fatal(err)
 	}
 	defer stop()
-	model := chat.New(providers.Route{Endpoint: providers.Endpoint{BaseURL: url}}, wire.Options{})
+	model := chat.New(providers.Route{BaseURL: url}, wire.Options{})
 	req.Messages = append(req.Messages, &providers.Message{Role: providers.User, Text: "go"})
 	for range 5 {
 		reply, err := model.Stream(t.Context(), *req, func(providers.Delta) {})

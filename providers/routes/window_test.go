@@ -63,7 +63,7 @@ const answer = `data: {"choices":[{"delta":{"content":"done"},"finish_reason":"s
 func onServer(t testing.TB, home string, server *httptest.Server) (*Book, *Chain) {
 	book := NewBook(home, &secrets.Keys{}, catalog.New(home))
 	t.Cleanup(func() { book.Close() })
-	return book, book.Chain([]providers.Route{{Endpoint: providers.Endpoint{BaseURL: server.URL + "/v1"}, Model: "m"}}, Options{})
+	return book, book.Chain([]providers.Route{{BaseURL: server.URL + "/v1", Model: "m"}}, Options{})
 }
 
 func ask(t testing.TB, c *Chain) providers.Reply {

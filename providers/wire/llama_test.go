@@ -43,7 +43,7 @@ func startLlama(t *testing.T) providers.Route {
 	for lines := bufio.NewScanner(log); lines.Scan(); said.WriteString(lines.Text() + "\n") {
 		if strings.Contains(lines.Text(), "listening on") && strings.Contains(said.String(), "model loaded") {
 			go func() { _, _ = io.Copy(io.Discard, log) }()
-			return providers.Route{Endpoint: providers.Endpoint{BaseURL: "http://127.0.0.1:" + port + "/v1"}, Model: "tiny"}
+			return providers.Route{BaseURL: "http://127.0.0.1:" + port + "/v1", Model: "tiny"}
 		}
 	}
 	t.Fatalf("llama-server ended:\n%s", said.String())

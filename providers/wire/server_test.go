@@ -45,7 +45,7 @@ func serve(t testing.TB, handle http.HandlerFunc) *server {
 	}
 	test.Start()
 	t.Cleanup(func() { test.CloseClientConnections(); test.Close() })
-	s.route = providers.Route{Endpoint: providers.Endpoint{BaseURL: test.URL + "/v1", Key: key}, Model: "m"}
+	s.route = providers.Route{BaseURL: test.URL + "/v1", Key: key, Model: "m"}
 	return s
 }
 

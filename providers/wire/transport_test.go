@@ -136,7 +136,7 @@ func TestAQueryInTheBaseURLIsKept(t *testing.T) {
 func TestAServerThatIsDownSaysWhatToCheck(t *testing.T) {
 	down := httptest.NewServer(nil)
 	down.Close()
-	_, err := ask(t, chat.New(providers.Route{Endpoint: providers.Endpoint{BaseURL: down.URL}}, wire.Options{}), history(user("go")))
+	_, err := ask(t, chat.New(providers.Route{BaseURL: down.URL}, wire.Options{}), history(user("go")))
 	if reason := failure(t, err, providers.Unreachable).Reason; !strings.HasSuffix(reason, "check the address and that the server is running") {
 		t.Errorf("got %q", reason)
 	}
@@ -152,7 +152,7 @@ func BenchmarkTurn1000(b *testing.B) {
 				f.done()(w, r)
 			}))
 			defer s.Close()
-			model, req := f.new(providers.Route{Endpoint: providers.Endpoint{BaseURL: s.URL}}, wire.Options{}), history(turns(1000)...)
+			model, req := f.new(providers.Route{BaseURL: s.URL}, wire.Options{}), history(turns(1000)...)
 			for b.Loop() {
 				if _, err := model.Stream(b.Context(), req, discard); err != nil {
 					b.Fatal(err)

@@ -107,7 +107,7 @@ func (e *Editor) MoveRows(by, width int) bool {
 
 // Masked returns an editor to draw in this one's place, which hides the text from an offset on.
 func (e *Editor) Masked(from int) *Editor {
-	masked := &Editor{content: content{caret: min(e.caret, from)}}
+	masked := &Editor{caret: min(e.caret, from)}
 	var shown strings.Builder
 	shown.WriteString(e.text[:from])
 	for u := range e.units(from) {

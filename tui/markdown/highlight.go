@@ -82,14 +82,14 @@ func (d *Doc) Apply(done Highlighted) {
 
 // colour also returns the last line that begins outside any string or comment.
 func colour(language, code string) (lines []text.Line, restart int) {
-	// Chroma panics when a pattern takes 250 ms, as on an unclosed string of
+	// Chroma panics when a pattern times out, as on an unclosed string of
 	// backslashes or across a suspension. The lines are then too few to be used.
 	defer func() { _ = recover() }()
 	lexer := lexers.Get(language)
 	if lexer == nil {
 		return nil, 0
 	}
-	tokens, err := lexer.Tokenise(nil, code)
+	tokens, err := lexer.Tokenise(code)
 	if err != nil {
 		return nil, 0
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/charmbracelet/x/vt"
+	"charm.land/cvt"
 	"pgregory.net/rapid"
 
 	"kicode/tui/text"
@@ -23,7 +23,7 @@ func plainRows(rows ...string) []text.Line {
 }
 
 // look lists what can be seen in each cell of a row.
-func look(e *vt.Emulator, y int) []string {
+func look(e *cvt.Emulator, y int) []string {
 	rgb := func(c color.Color) string {
 		if c == nil {
 			return "-"
@@ -62,7 +62,7 @@ func lineGenerator() *rapid.Generator[text.Line] {
 
 func TestAnyRunOfDiffsShowsTheWholeFrame(t *testing.T) {
 	lines := lineGenerator()
-	patched, whole := vt.NewEmulator(1, 1), vt.NewEmulator(1, 1) // costly to make
+	patched, whole := cvt.NewEmulator(1, 1), cvt.NewEmulator(1, 1) // costly to make
 	rapid.Check(t, func(t *rapid.T) {
 		w, h := rapid.SampledFrom([]int{40, 23, 70, 5, 2, 1}).Draw(t, "w"), rapid.SampledFrom([]int{10, 6, 2, 1}).Draw(t, "h")
 		painter := Painter{Depth: Depth(rapid.IntRange(0, int(NoColor)).Draw(t, "depth"))}

@@ -158,7 +158,7 @@ func approvalCard(tab *Tab, need agent.ApprovalNeeded) *Confirm {
 	answer := func(s *State, a gate.Answer) { s.Do(Call{tab.Key, Approve{need.ID, a}}) }
 	decide := func(d gate.Decision) func(*State) { return func(s *State) { answer(s, gate.Answer{Decision: d}) } }
 	card := &Confirm{
-		Guard: Guard{id: need.ID}, Reason: need.Reason, Question: "allow?", Hint: "what to do; esc goes back",
+		id: need.ID, Reason: need.Reason, Question: "allow?", Hint: "what to do; esc goes back",
 		Choices:   []Choice{{Key: "y", Label: "yes", Run: decide(gate.Once)}},
 		OnMessage: func(s *State, words string) { answer(s, gate.Answer{Message: words}) },
 	}

@@ -27,7 +27,7 @@ type Form struct {
 
 func newForm(tab *Tab, need agent.AnswersNeeded) *Form {
 	n := len(need.Questions)
-	return &Form{Guard: Guard{id: need.ID}, Questions: need.Questions, Answers: make([]string, n), Written: make([]string, n), tab: tab.Key}
+	return &Form{id: need.ID, Questions: need.Questions, Answers: make([]string, n), Written: make([]string, n), tab: tab.Key}
 }
 
 func (f *Form) field() *editor.Editor { return f.Own }

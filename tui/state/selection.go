@@ -23,7 +23,7 @@ func (s *State) beginSelection(x, y int) {
 		return
 	}
 	cell := s.cellAt(x, y)
-	s.Selection = Selection{Range: layout.Range{Anchor: cell, Head: cell, Width: area.W}, pressed: true, x: x, y: y}
+	s.Selection = Selection{Anchor: cell, Head: cell, Width: area.W, pressed: true, x: x, y: y}
 	if area.Contains(x, y) && y-area.Y < len(rows) {
 		s.Selection.row = rows[y-area.Y]
 	}

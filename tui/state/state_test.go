@@ -31,7 +31,7 @@ func busy(t *testing.T) *uitest.UI {
 }
 
 func approval() agent.ApprovalNeeded {
-	return agent.ApprovalNeeded{ID: 7, Request: gate.Request{Tool: "bash", Detail: "touch made", Rules: []string{"bash(touch *)"}}}
+	return agent.ApprovalNeeded{ID: 7, Tool: "bash", Detail: "touch made", Rules: []string{"bash(touch *)"}}
 }
 
 func sent(ui *uitest.UI) []string {

@@ -47,7 +47,7 @@ func New(t testing.TB, width, height int, adjust ...func(*config.Config)) *UI {
 	}
 	setup := state.Setup{Config: settings, Version: "1.2.3", Root: "/srv/parser"}
 	if settings.Model != "" {
-		setup.Route = providers.Route{Endpoint: providers.Endpoint{Name: "local", BaseURL: "http://localhost:1/v1"}, Model: settings.Model}
+		setup.Route = providers.Route{Name: "local", BaseURL: "http://localhost:1/v1", Model: settings.Model}
 	}
 	s, effects := state.New(setup)
 	s.Now = time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC)

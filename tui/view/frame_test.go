@@ -140,8 +140,8 @@ func TestAnyStateFitsAnySize(t *testing.T) {
 	events := append(work(), uitest.Prompt(hostile), agent.Text{Text: hostile}, agent.Thought{Text: hostile}, uitest.Reply(answer),
 		agent.Notice{Text: hostile}, agent.TurnStarted{}, agent.TurnEnded{}, agent.Activity{Text: hostile}, agent.Withdrawn{ID: 1},
 		agent.CallStarted{ID: "4", Tool: hostile, Title: hostile}, agent.CallOutput{ID: "4", Text: hostile},
-		agent.Pending{Steering: []string{hostile, hostile}}, agent.Status{State: sessions.State{Title: hostile, Model: hostile, Dir: hostile}},
-		agent.ApprovalNeeded{ID: 1, Request: gate.Request{Tool: "bash", Title: "x" + hostile, Reason: hostile, Detail: hostile, Rules: []string{hostile}}},
+		agent.Pending{Steering: []string{hostile, hostile}}, agent.Status{Title: hostile, Model: hostile, Dir: hostile},
+		agent.ApprovalNeeded{ID: 1, Tool: "bash", Title: "x" + hostile, Reason: hostile, Detail: hostile, Rules: []string{hostile}},
 		agent.AnswersNeeded{ID: 1, Questions: []agent.Question{{Question: hostile, Options: []agent.Option{{Label: hostile, Description: hostile}}}}})
 	for _, scene := range scenes() {
 		ui := scene.At(t, 80, 24)
@@ -274,8 +274,8 @@ func TestAnAnswerInOnePieceHasABelievableRate(t *testing.T) {
 
 func TestOutsideTextStaysTextInEveryPanel(t *testing.T) {
 	const hostile = "a\x1b]2;owned\x07\x1b[2J\u009b1m\r\n\tb\xff"
-	status := agent.Status{State: sessions.State{Title: hostile, Model: hostile, Provider: hostile, BaseURL: hostile, Variant: hostile,
-		Dir: hostile, Todos: []sessions.Todo{{Text: hostile}}}}
+	status := agent.Status{Title: hostile, Model: hostile, Provider: hostile, BaseURL: hostile, Variant: hostile,
+		Dir: hostile, Todos: []sessions.Todo{{Text: hostile}}}
 	row := state.Row{Label: hostile, Group: hostile, Detail: hostile, Help: hostile, Mark: hostile}
 	for _, open := range []func(*uitest.UI){
 		func(ui *uitest.UI) { ui.Refuse(hostile) },

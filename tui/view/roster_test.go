@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"kicode/agent"
-	"kicode/agent/gate"
 	"kicode/sessions"
 	"kicode/tui/input"
 	"kicode/tui/state"
@@ -96,7 +95,7 @@ func TestTeamFitsAnySize(t *testing.T) {
 				agent.CallStarted{ID: "1", Tool: "task", Title: hostile, Detachable: true}, agent.CallOutput{ID: "1", Text: hostile},
 				agent.Job{ID: "j1", CallID: "1", Running: random.IntN(2) == 0}, report("1", sessions.Card{}, hostile),
 				uitest.Result("1", sessions.Card{Steps: []string{hostile}}, hostile),
-				agent.Status{State: sessions.State{Todos: []sessions.Todo{{Text: hostile}, {Text: hostile, Status: "doing"}}}}}
+				agent.Status{Todos: []sessions.Todo{{Text: hostile}, {Text: hostile, Status: "doing"}}}}
 			switch event := events[random.IntN(len(events))]; random.IntN(4) {
 			case 0:
 				ui.Hear(event)
@@ -192,7 +191,7 @@ func TestATaskCardEndsWithItsChild(t *testing.T) {
 func TestAChildsApprovalMarksItsOwnCall(t *testing.T) {
 	ui := uitest.New(t, 100, 30)
 	delegated(ui)
-	ui.Hear(agent.ApprovalNeeded{ID: 1, CallID: "1", From: "Porter", Request: gate.Request{Tool: "bash", Title: "go vet ./lex"}})
+	ui.Hear(agent.ApprovalNeeded{ID: 1, CallID: "1", From: "Porter", Tool: "bash", Title: "go vet ./lex"})
 	ui.See("Porter · bash", "↳ ? bash").Miss("? task")
 }
 

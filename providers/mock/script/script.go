@@ -54,7 +54,7 @@ func Serve(t testing.TB, steps ...Step) *Endpoint {
 
 // Route returns a model on this endpoint.
 func (e *Endpoint) Route(model string) providers.Route {
-	return providers.Route{Endpoint: providers.Endpoint{BaseURL: e.URL, API: providers.Chat}, Model: model}
+	return providers.Route{BaseURL: e.URL, API: providers.Chat, Model: model}
 }
 
 // Play replaces the steps that remain.
