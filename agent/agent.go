@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"kicode/agent/gate"
 	"kicode/agent/hooks"
@@ -62,8 +63,9 @@ type Agent struct {
 	Options
 	setup atomic.Pointer[kit]
 	// root is the session's own agent, which keeps the totals and talks to the user.
-	root  *Agent
-	place place
+	root   *Agent
+	place  place
+	opened time.Time
 
 	life    context.Context
 	end     context.CancelFunc
@@ -75,6 +77,7 @@ type Agent struct {
 	inbox    inbox
 	desk     desk
 	jobs     jobs
+	lull     lull
 	team     team
 	warned   warnings // during this turn
 	told     warnings // since the session was opened
@@ -88,7 +91,7 @@ type kit struct {
 
 // New returns an idle agent. It reads its history when it first needs it.
 func New(options Options, setup Setup) *Agent {
-	a := &Agent{Options: options}
+	a := &Agent{Options: options, opened: time.Now()}
 	a.root = a
 	a.life, a.end = context.WithCancel(context.Background())
 	a.history.log = options.Log

@@ -16,8 +16,8 @@ import (
 const launch = 100 * time.Millisecond
 
 // checkpoint starts watching the files that a call can change, and returns the function that stops.
-// A background command is watched only as it starts and during the job tool's
-// calls: what changes at other times may as well be the user's doing.
+// A background command is credited with what changes as it starts and during the job
+// tool's calls. The lull has the rest.
 func (a *Agent) checkpoint(ctx context.Context, c *call, confinement tools.Confinement) (end func()) {
 	changing := changesFiles(c.action) && confinement != tools.ReadOnlySandbox
 	if c.Name == jobName {
@@ -28,12 +28,15 @@ func (a *Agent) checkpoint(ctx context.Context, c *call, confinement tools.Confi
 	}
 	stop := a.watch(ctx, c.action.Writes)
 	return func() {
-		if j := a.jobs.newest(func(j *job) bool { return j.call == c }); j != nil && c.action.Background {
-			select {
-			case <-j.done:
-			case <-ctx.Done():
-			case <-time.After(launch):
+		if j := a.jobs.newest(func(j *job) bool { return j.call == c }); j != nil {
+			if c.action.Background {
+				select {
+				case <-j.done:
+				case <-ctx.Done():
+				case <-time.After(launch):
+				}
 			}
+			a.watchBetweenCalls(j)
 		}
 		stop()
 		// Only the session's own calls, and not those of a script, have a result in its log.
@@ -58,12 +61,19 @@ func (a *Agent) watch(ctx context.Context, paths []string) (end func()) {
 		a.warnOfNoUndo(ctx, err)
 		return func() {}
 	}
+	// The lull overlaps the span at both ends, so that no change falls between them.
+	resume := a.pauseLull()
 	return func() {
-		changed, err := span.End()
-		a.root.ledger.addChanges(changed)
-		if err != nil {
-			a.warnOfNoUndo(ctx, err)
-		}
+		resume()
+		a.endSpan(ctx, span)
+	}
+}
+
+func (a *Agent) endSpan(ctx context.Context, span *checkpoint.Span) {
+	changed, err := span.End()
+	a.root.ledger.addChanges(changed)
+	if err != nil {
+		a.warnOfNoUndo(ctx, err)
 	}
 }
 
@@ -90,7 +100,7 @@ func (a *Agent) WatchTurnEnd(ctx context.Context) (end func()) {
 		a.warnOfNoUndo(ctx, err)
 	}
 	var paths []string
-	for _, change := range changesOf(items) {
+	for _, change := range attributed(changesOf(items)) {
 		paths = append(paths, change.Path)
 	}
 	if paths == nil {
@@ -110,7 +120,7 @@ func (a *Agent) Diff(wholeSession bool) ([]checkpoint.FileDiff, error) {
 	if err != nil {
 		return nil, err
 	}
-	return a.setup.Load().Checkpoints.Diff(changesOf(items))
+	return a.setup.Load().Checkpoints.Diff(attributed(changesOf(items)))
 }
 
 // itemsSince finds the latest item that matches, and the files and outcomes of those after it, oldest first.
@@ -127,7 +137,7 @@ func (a *Agent) itemsSince(matches func(*sessions.Item) bool) (found *sessions.I
 				break
 			}
 			// Without its words, so that a long session is never all in memory.
-			brief := &sessions.Item{Files: item.Files}
+			brief := &sessions.Item{At: item.At, Files: item.Files}
 			if card := item.Card; card != nil {
 				brief.Card = &sessions.Card{Tool: card.Tool, Outcome: card.Outcome}
 			}
@@ -143,4 +153,9 @@ func changesOf(items []*sessions.Item) (changes []sessions.FileChange) {
 		changes = append(changes, item.Files...)
 	}
 	return changes
+}
+
+// attributed leaves out the changes that may be the user's.
+func attributed(changes []sessions.FileChange) []sessions.FileChange {
+	return slices.DeleteFunc(slices.Clone(changes), func(change sessions.FileChange) bool { return change.Unattributed })
 }

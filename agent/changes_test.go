@@ -1,6 +1,7 @@
 package agent_test
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -9,7 +10,7 @@ import (
 	"kicode/providers/mock/script"
 )
 
-// undo takes back the last request, and returns the reasons for what it left.
+// undo takes back the last request, and returns the reasons for what it left, then the unattributed files.
 func (r *rig) undo() (left string) {
 	r.t.Helper()
 	undone, err := r.Undo()
@@ -18,6 +19,9 @@ func (r *rig) undo() (left string) {
 	}
 	for _, entry := range append(undone.Files, undone.Folders...) {
 		left += entry.Why
+	}
+	for _, path := range undone.Unattributed {
+		left += filepath.Base(path)
 	}
 	return left
 }
@@ -50,8 +54,62 @@ func TestUndoCoversABackgroundCommandWhileItIsAwaited(t *testing.T) {
 	p.Write("out", "old\n")
 	r := start(t, p, yes)
 	r.turn("go", agent.StopAnswered)
-	has(t, r.undo(), "background command")
+	equal(t, "left", r.undo(), "mine")
 	equal(t, "after undo", p.Read("out")+p.Read("mine"), "old\nsaved between calls")
+}
+
+func TestChangesBetweenCallsAreNamedAndUndoneOnlyOnRequest(t *testing.T) {
+	const work = "until [ -e ../release ]; do sleep 0.01; done; echo new >out; rm gone; echo x >made; echo worked"
+	for name, ending := range map[string]string{"ended": "", "still running": "; sleep 600", "after a restart": "; sleep 601"} {
+		t.Run(name, func(t *testing.T) {
+			p := hosttest.New(t, script.Call("write", args("path", "kept", "content", "turn")), background(work+ending), done)
+			p.Write("out", "old\n")
+			p.Write("gone", "here\n")
+			files := func() string { return p.Read("kept") + p.Read("out") + p.Read("gone") + p.Read("made") }
+			r := start(t, p, yes)
+			r.turn("go", agent.StopAnswered)
+			p.Write("../release", "")
+			await[agent.CallOutput](r)
+			switch name {
+			case "ended":
+				r.ends(agent.StopAnswered) // its report starts a turn
+			case "after a restart":
+				if err := r.Close(); err != nil {
+					t.Fatal(err)
+				}
+				r = start(t, p, yes)
+			}
+			worked := "new\n" + hosttest.Missing + "x\n"
+
+			diffs, err := r.Diff(true)
+			if err != nil || len(diffs) != 1 {
+				t.Fatalf("the session is credited with %+v (%v)", diffs, err)
+			}
+			has(t, r.undo(), "gone", "made", "out")
+			equal(t, "after undo", files(), hosttest.Missing+worked)
+			for _, step := range []struct {
+				do   func() (agent.Undone, error)
+				want string
+			}{{r.Redo, "turn" + worked}, {r.UndoAll, hosttest.Missing + "old\nhere\n" + hosttest.Missing}, {r.Redo, "turn" + worked}} {
+				if undone, err := step.do(); err != nil || undone.Unattributed != nil {
+					t.Fatalf("%+v (%v)", undone, err)
+				}
+				equal(t, "the files", files(), step.want)
+			}
+		})
+	}
+}
+
+func TestAnEditWhileAServerRunsStaysWithItsOwnRequest(t *testing.T) {
+	p := hosttest.New(t, background(hold), done, bash("echo turn >theirs"), done)
+	r := start(t, p, yes)
+	r.turn("start the server", agent.StopAnswered)
+	p.Write("first", "mine")
+	r.turn("change something", agent.StopAnswered)
+	p.Write("second", "mine")
+	equal(t, "left by one undo", r.undo(), "second")
+	equal(t, "left by another", r.undo(), "first")
+	equal(t, "the files", p.Read("first")+p.Read("second")+p.Read("theirs"), "minemine"+hosttest.Missing)
 }
 
 func TestUndoCoversASubagentThatOutlastsItsTurn(t *testing.T) {

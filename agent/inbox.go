@@ -240,6 +240,7 @@ func (a *Agent) itemFor(kind sessions.Kind, prompt Prompt) *sessions.Item {
 
 func (a *Agent) errandFor(prompt Prompt) errand {
 	return errand{prompt, func(ctx context.Context, t *turn) (Stop, error) {
+		a.pauseLull()() // what has changed so far belongs with the request before
 		if err := a.remindOfMode(); err != nil {
 			return StopError, err
 		}

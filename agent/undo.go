@@ -16,25 +16,30 @@ type Undone struct {
 	Prompt Prompt
 	// Folders are those that came, went or were left with no file in them to show for it.
 	Files, Folders []checkpoint.FileReport
+	// Unattributed are the files left because a background command or the user may have changed them.
+	Unattributed []string
 }
 
 // Undo drops the last request and restores its files.
-func (a *Agent) Undo() (Undone, error) { return a.rewind(isPrompt) }
+func (a *Agent) Undo() (Undone, error) { return a.rewind(isPrompt, attributed) }
+
+// UndoAll also takes back whatever changed between calls while a background command ran.
+func (a *Agent) UndoAll() (Undone, error) { return a.rewind(isPrompt, slices.Clone) }
 
 // Rewind drops the prompt numbered seq and all after it, and restores their files.
 func (a *Agent) Rewind(seq int64) (Undone, error) {
-	return a.rewind(func(item *sessions.Item) bool { return item.Seq == seq && isPrompt(item) })
+	return a.rewind(func(item *sessions.Item) bool { return item.Seq == seq && isPrompt(item) }, attributed)
 }
 
 func isPrompt(item *sessions.Item) bool { return item.Kind == sessions.Prompt }
 
-func (a *Agent) rewind(from func(*sessions.Item) bool) (undone Undone, err error) {
+func (a *Agent) rewind(from func(*sessions.Item) bool, choose func([]sessions.FileChange) []sessions.FileChange) (undone Undone, err error) {
 	err = a.Exclusively(func() error {
 		// Reading the history gives a result to any call that a crash left without one.
 		if _, err := a.history.all(); err != nil {
 			return err
 		}
-		first, later, err := a.itemsSince(from)
+		first, _, err := a.itemsSince(from)
 		if err != nil {
 			return err
 		}
@@ -48,10 +53,20 @@ func (a *Agent) rewind(from func(*sessions.Item) bool) (undone Undone, err error
 				a.dismiss(c)
 			}
 		}
+		// Their last changes are in the log only now.
+		defer a.pauseLull()()
+		_, later, err := a.itemsSince(from)
+		if err != nil {
+			return err
+		}
 		changes := append(changesOf(later), a.ledger.takeChanges()...)
-		undone, err = a.revert(changes, func(applied []sessions.FileChange) error { return a.Log.Rewind(first.Seq, applied) })
+		chosen := choose(changes)
+		undone, err = a.revert(chosen, func(applied []sessions.FileChange) error { return a.Log.Rewind(first.Seq, applied) })
 		undone.Prompt = a.PromptOf(first)
-		for _, why := range gaps(later) {
+		if len(chosen) < len(changes) {
+			undone.Unattributed = unattributedFiles(changes)
+		}
+		for _, why := range a.gaps(later) {
 			undone.Folders = append(undone.Folders, checkpoint.FileReport{Path: a.setup.Load().Workspace.Dir, Status: checkpoint.Left, Why: why})
 		}
 		return err
@@ -59,15 +74,27 @@ func (a *Agent) rewind(from func(*sessions.Item) bool) (undone Undone, err error
 	return undone, err
 }
 
+// unattributedFiles names, in order, the files that unattributed changes did not leave as they found them.
+func unattributedFiles(changes []sessions.FileChange) (paths []string) {
+	changes = slices.DeleteFunc(slices.Clone(changes), func(change sessions.FileChange) bool { return !change.Unattributed })
+	for path, steps := range checkpoint.ByPath(changes) {
+		if isFile(steps[0].Before) || isFile(steps[len(steps)-1].After) {
+			paths = append(paths, path)
+		}
+	}
+	slices.Sort(paths)
+	return paths
+}
+
 // gaps says which changes of some items' calls no checkpoint has seen.
-func gaps(items []*sessions.Item) (reasons []string) {
+func (a *Agent) gaps(items []*sessions.Item) (reasons []string) {
 	for _, item := range items {
 		switch card := item.Card; {
 		case card == nil:
 		case card.Outcome == sessions.Interrupted:
 			reasons = append(reasons, "anything changed by the call that was running when kicode died")
-		case card.Tool != taskName && strings.HasPrefix(card.Outcome, sessions.Detached):
-			reasons = append(reasons, "anything that a background command changed between calls")
+		case card.Tool != taskName && strings.HasPrefix(card.Outcome, sessions.Detached) && item.At.Before(a.opened):
+			reasons = append(reasons, "a background command's last changes, if kicode died while it ran")
 		}
 	}
 	slices.Sort(reasons)

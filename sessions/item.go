@@ -77,6 +77,8 @@ type FileChange struct {
 	Path   string    `json:"path"` // absolute
 	Before FileState `json:"before,omitzero"`
 	After  FileState `json:"after,omitzero"`
+	// Unattributed was made between calls, by a background command or by the user.
+	Unattributed bool `json:"unattributed,omitempty"`
 }
 
 // FileState names content in the checkpoint store. The zero value is a file that does not exist.

@@ -27,6 +27,15 @@ func TestFormat1WithParallelWorkStillOpens(t *testing.T) {
 	}
 }
 
+func TestFormat1WithUnattributedChangesStillOpens(t *testing.T) {
+	l := saved(NewStore(t.TempDir(), sampleRoot), "replaced")
+	rewrite(l, func([]byte) []byte { return must(os.ReadFile("../testdata/formats/session-1-unattributed.jsonl")) })
+	want := []FileChange{{Path: sampleRoot + "/out", After: FileState{"bb", 0o644}, Unattributed: true}}
+	if page := shown(reopen(t, l)); !reflect.DeepEqual(page[1].Files, want) {
+		t.Errorf("details were lost: %+v", page)
+	}
+}
+
 func TestFormat1StillOpens(t *testing.T) {
 	s := NewStore(t.TempDir(), sampleRoot)
 	l := saved(s, "replaced")
@@ -42,7 +51,7 @@ func TestFormat1StillOpens(t *testing.T) {
 	expect(t, must(l.History()), "briefing Editing. [dropped] It is fixed. Half a reply")
 	page := shown(l)
 	expect(t, page, "fix calc.go Editing. edited be brief ok retrying briefing It is fixed. Half a reply")
-	change := FileChange{"/no/such/project/calc.go", FileState{"aa", 0o644}, FileState{"bb", 0o755}}
+	change := FileChange{Path: "/no/such/project/calc.go", Before: FileState{"aa", 0o644}, After: FileState{"bb", 0o755}}
 	if !reflect.DeepEqual(page[2].Files, []FileChange{change}) || page[2].Card.Outcome != "+1 −1" ||
 		page[1].Stats.Turn != time.Second || string(page[1].Message.Calls[0].Args) != `{"path":"calc.go"}` ||
 		page[0].Message.Media[0].Name != "shot.png" {

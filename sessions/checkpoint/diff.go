@@ -41,7 +41,7 @@ func (s *Store) Diff(changes []sessions.FileChange) (diffs []FileDiff, err error
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	files := byPath(changes)
+	files := ByPath(changes)
 	err = s.use(func() error {
 		contents := s.library()
 		for _, path := range slices.Sorted(maps.Keys(files)) {

@@ -16,8 +16,8 @@ import (
 
 var errConflict = errors.New("the same part of it has been changed since")
 
-// byPath groups changes by file, and joins those that follow on from each other.
-func byPath(changes []sessions.FileChange) map[string][]sessions.FileChange {
+// ByPath groups changes by file, and joins those that follow on from each other.
+func ByPath(changes []sessions.FileChange) map[string][]sessions.FileChange {
 	files := map[string][]sessions.FileChange{}
 	for _, change := range changes {
 		list := files[change.Path]

@@ -49,7 +49,7 @@ func (s *Store) Revert(changes []sessions.FileChange) (Report, error) {
 	var contents *library
 	err := s.use(func() (err error) {
 		contents = s.library()
-		steps, err = s.plan(byPath(changes), contents)
+		steps, err = s.plan(ByPath(changes), contents)
 		return err
 	})
 	if err != nil {

@@ -23,6 +23,8 @@ type Span struct {
 	whole tree
 	// foreign is what others are known to have done meanwhile, by path.
 	foreign map[string][]foreignChange
+	// An unattributed span gets only what no other claims.
+	unattributed bool
 }
 
 type foreignChange struct {
@@ -33,9 +35,19 @@ type foreignChange struct {
 // Begin stores the files that a call may change. Those are paths, even if
 // ignored or outside the folder, or with nil the whole folder less what git ignores.
 func (s *Store) Begin(ctx context.Context, paths []string) (*Span, error) {
+	return s.begin(ctx, paths, new(Span))
+}
+
+// BeginUnattributed watches the whole folder for changes whose author will not be known.
+func (s *Store) BeginUnattributed(ctx context.Context) (*Span, error) {
+	return s.begin(ctx, nil, &Span{unattributed: true})
+}
+
+func (s *Store) begin(ctx context.Context, paths []string, span *Span) (*Span, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	span := &Span{store: s, began: time.Now(), named: map[string]sessions.FileState{}, foreign: map[string][]foreignChange{}}
+	span.store, span.began = s, time.Now()
+	span.named, span.foreign = map[string]sessions.FileState{}, map[string][]foreignChange{}
 	err := s.use(func() (err error) {
 		if paths == nil {
 			err = s.scan(ctx)
@@ -87,9 +99,10 @@ func (span *Span) End() ([]sessions.FileChange, error) {
 			changes, err = s.changedSince(span.named)
 			return err
 		}
-		if err = s.scan(context.Background()); err == nil {
-			changes, err = span.compare(s.tree)
-			span.markArrivals(s.tree, changes)
+		var now tree
+		if now, err = span.lastSight(position); err == nil {
+			changes, err = span.compare(now)
+			span.markArrivals(now, changes)
 		} else if errors.Is(err, errTooLarge) {
 			overflow = err
 			changes, err = span.compare(nil)
@@ -105,12 +118,25 @@ func (span *Span) End() ([]sessions.FileChange, error) {
 	}
 	// Of two whole-folder spans, one within the other, the shorter is the likelier author.
 	for i, other := range s.open {
-		if i < position || span.whole == nil {
+		if !span.unattributed && (i < position || span.whole == nil || other.unattributed) {
 			other.disown(changes, i < position)
 		}
 	}
+	for i := range changes {
+		changes[i].Unattributed = span.unattributed
+	}
 	slices.SortStableFunc(changes, func(a, b sessions.FileChange) int { return cmp.Compare(a.Path, b.Path) })
 	return changes, overflow
+}
+
+// lastSight returns the folder at the end of a whole-folder span. An unattributed one ends where a call's began.
+func (span *Span) lastSight(position int) (tree, error) {
+	s := span.store
+	if next := s.open[len(s.open)-1]; span.unattributed && position < len(s.open)-1 && next.whole != nil && !next.unattributed {
+		return next.whole, nil
+	}
+	err := s.scan(context.Background())
+	return s.tree, err
 }
 
 func (s *Store) changedSince(states map[string]sessions.FileState) (changes []sessions.FileChange, err error) {
