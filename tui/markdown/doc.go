@@ -29,7 +29,7 @@ type Code struct{ Language, Text string }
 
 // Doc is a growing Markdown text. The zero value is empty. It must not be copied.
 type Doc struct {
-	source  strings.Builder
+	source  buffer
 	scanned int // how much of source the splitter has taken
 	split   splitter
 
@@ -43,8 +43,7 @@ type Doc struct {
 
 // Append adds text to the end.
 func (d *Doc) Append(more string) {
-	d.source.Grow(len(more)) // doubles, which matters since blocks keep the smaller buffers alive
-	d.source.WriteString(more)
+	d.source.append(more)
 	d.fresh = false
 }
 
