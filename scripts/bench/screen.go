@@ -18,12 +18,14 @@ const promptBox = "UPLOAD"
 
 func screenWorkloads() []workload {
 	code := "```go\n" + strings.Repeat("\ttotal += weigh(items[next], \"gram\") // one more\n", 5000) + "```"
+	backtracks := "```js\ns := \"" + strings.Repeat(`\`, 60) + "\n```\n"
 	return []workload{
 		{"UI, start and keys", typing},
 		streaming("UI, 60 KB at 15 KB/s", answer(essay(60_000), 15, time.Millisecond)),
 		streaming("UI, 600 KB at 150 KB/s", answer(essay(600_000), 150, time.Millisecond)),
 		streaming("UI, 5,000 lines of code", answer(code, 100, time.Millisecond)),
 		streaming("UI, a 10 MB line", answer(strings.Repeat("0123456789", 1<<20), 5000, time.Millisecond)),
+		streaming("UI, code that defeats the lexer", answer(strings.Repeat(backtracks, 40), 20, 10*time.Millisecond)),
 		{"UI, a 1 MB paste", pasting},
 		{"UI, 10,000 messages, 50 MB", longSession},
 		{"UI, 2,000 sessions", manySessions},

@@ -3,6 +3,8 @@ package markdown
 import (
 	"slices"
 	"strings"
+	"sync"
+	"time"
 
 	"github.com/alecthomas/chroma/v3"
 	"github.com/alecthomas/chroma/v3/lexers"
@@ -12,6 +14,12 @@ import (
 
 // shortListing is the most lines that are coloured again whole as each new one arrives.
 const shortListing = 12
+
+// A lexer that takes longer over one pattern, or over a listing, is backtracking; the code stays plain.
+const patternTime, listingTime = 250 * time.Millisecond, time.Second
+
+// lexing lets one lexer run at a time, so that a screen of hard code leaves a core for the keys.
+var lexing sync.Mutex
 
 // Job is code that waits for its colours. Lexing takes milliseconds, so it is run off the key path.
 type Job struct {
@@ -85,6 +93,9 @@ func colour(language, code string) (lines []text.Line, restart int) {
 	// Chroma panics when a pattern times out, as on an unclosed string of
 	// backslashes or across a suspension. The lines are then too few to be used.
 	defer func() { _ = recover() }()
+	lexing.Lock()
+	defer lexing.Unlock()
+	chroma.MatchTimeout = patternTime
 	lexer := lexers.Get(language)
 	if lexer == nil {
 		return nil, 0
@@ -94,7 +105,11 @@ func colour(language, code string) (lines []text.Line, restart int) {
 		return nil, 0
 	}
 	var line text.Line
+	began := time.Now()
 	for token := range tokens {
+		if time.Since(began) > listingTime {
+			return nil, 0
+		}
 		style := text.Style{FG: slotOf(token.Type)}
 		for piece := range strings.Lines(token.Value) {
 			words, ended := strings.CutSuffix(piece, "\n")

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/alecthomas/chroma/v3"
+
 	"kicode/tui/text"
 )
 
@@ -119,10 +121,19 @@ func TestANarrowTableWithoutRowsShowsItsHeader(t *testing.T) {
 }
 
 func TestCodeThatDefeatsTheLexerStaysPlain(t *testing.T) {
-	code := `s := "` + strings.Repeat(`\`, 60)
-	d := parse("```go\n" + code + "\n```\n")
-	d.Apply(d.Unhighlighted(80, 0, 9)[0].Run())
-	if got := plain(allRows(d, 80)); !strings.Contains(got, code) || len(d.Unhighlighted(80, 0, 9)) > 0 {
-		t.Errorf("got %q, or it is tried again", got)
+	for name, c := range map[string]struct{ language, code string }{
+		"one endless match": {"js", `s = "` + strings.Repeat(`\`, 60)},
+		"many slow matches": {"java", strings.Repeat("a ", 8000)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := parse("```" + c.language + "\nreturn\n" + c.code + "\n```\n")
+			d.Apply(d.Unhighlighted(80, 0, 9)[0].Run())
+			if styleOf(t, allRows(d, 80), "return").FG != text.Default || len(d.Unhighlighted(80, 0, 9)) > 0 {
+				t.Error("the lexer was waited for, or is tried again")
+			}
+		})
+	}
+	if chroma.MatchTimeout != patternTime {
+		t.Errorf("a pattern may take %v", chroma.MatchTimeout)
 	}
 }
