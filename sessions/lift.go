@@ -13,7 +13,7 @@ const (
 )
 
 // liftText takes a message's text out of a line laid out as we write it. That
-// text is most of a log, and encoding/json reads it several times slower. Any
+// text is most of a log, and encoding/json takes a third longer over it. Any
 // line that is at all unusual comes back whole, for the library to judge.
 func liftText(line []byte) (rest []byte, text string) {
 	if len(line) < worthLifting {
