@@ -2,8 +2,6 @@ package catalog
 
 import (
 	"cmp"
-	"encoding/json"
-	"errors"
 	"math"
 	"slices"
 	"strconv"
@@ -80,15 +78,6 @@ func (n *number) UnmarshalJSON(data []byte) error {
 }
 
 func (n number) count() int { return int(n.value) }
-
-// decode fills what it can: services disagree on the types of fields that share a name.
-func decode(data []byte, into any) error {
-	err := json.Unmarshal(data, into)
-	if _, mismatch := errors.AsType[*json.UnmarshalTypeError](err); mismatch {
-		return nil
-	}
-	return err
-}
 
 func (e *entry) model(service Service) Model {
 	id := e.ID

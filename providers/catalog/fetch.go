@@ -84,8 +84,8 @@ func fetchPage(ctx context.Context, endpoint providers.Endpoint, service Service
 	}
 	var p page
 	if bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")) {
-		err = decode(body, &p.Data)
-	} else if err = decode(body, &p); p.Data == nil {
+		err = wire.Decode(body, &p.Data)
+	} else if err = wire.Decode(body, &p); p.Data == nil {
 		p.Data = p.Models
 	}
 	// Ollama with nothing installed sends null for the list.
@@ -131,7 +131,7 @@ func (l *list) addLoaded(ctx context.Context, endpoint providers.Endpoint) {
 			} `json:"models"`
 		}
 		body, err := wire.Get(ctx, endpoint, root+path, nil)
-		if err != nil || decode(body, &answer) != nil || answer.Models == nil {
+		if err != nil || wire.Decode(body, &answer) != nil || answer.Models == nil {
 			continue
 		}
 		l.LoadsOnDemand = true

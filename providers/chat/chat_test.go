@@ -243,3 +243,18 @@ func TestReasoningThatOnlyClosesItsTag(t *testing.T) {
 		}
 	}
 }
+
+func TestSloppyEventsKeepTheirWords(t *testing.T) {
+	for sloppy, want := range map[string]string{
+		event(`"content":"a\ud83d"`):                                         "a\uFFFD",
+		event("\"content\":\"a\xff\""):                                       "a\uFFFD",
+		event(`"content":"a","content":"b"`):                                 "b",
+		event(`"Content":"a"`):                                               "a",
+		event(`"reasoning":{},"tool_calls":7,"content":"a"`):                 "a",
+		`{"usage":"none","choices":[{"index":"0","delta":{"content":"a"}}]}`: "a",
+	} {
+		if got := ask(t, script.Serve(t, script.Events(sloppy)), wire.Options{}).Message.Text; got != want {
+			t.Errorf("%s: got %q, want %q", sloppy, got, want)
+		}
+	}
+}

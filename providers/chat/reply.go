@@ -3,6 +3,7 @@ package chat
 import (
 	"cmp"
 	"encoding/json"
+	"encoding/json/jsontext"
 	"strings"
 
 	"kicode/providers"
@@ -155,11 +156,12 @@ func (d *decoder) content(raw json.RawMessage, say func(string)) {
 }
 
 // stringOf returns a JSON string's text, and nothing for any other value.
-func stringOf(raw json.RawMessage) (text string) {
-	if len(raw) > 0 && raw[0] == '"' {
-		_ = json.Unmarshal(raw, &text) // the event around it has parsed
+func stringOf(raw json.RawMessage) string {
+	if len(raw) == 0 || raw[0] != '"' {
+		return ""
 	}
-	return text
+	text, _ := jsontext.AppendUnquote(nil, raw) // the event around it has parsed, and invalid UTF-8 is replaced
+	return string(text)
 }
 
 // count keeps the last usage, since some endpoints send a running total in every chunk.

@@ -41,21 +41,6 @@ func (b *Body) Add(item []byte) {
 // Close ends the open list and the object around it.
 func (b *Body) Close() { *b = append(*b, closeList) }
 
-// JSON encodes values, with commas between them and no HTML escapes.
-func JSON[T any](values ...T) []byte {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	for _, value := range values {
-		// Only malformed raw JSON can fail. The endpoint's refusal will say where it is.
-		if encoder.Encode(value) != nil {
-			out.WriteString("null\n")
-		}
-		out.Bytes()[out.Len()-1] = ','
-	}
-	return bytes.TrimSuffix(out.Bytes(), comma)
-}
-
 // sweepEvery is how many requests an encoding outlives its message's last use by, at least.
 const sweepEvery = 16
 

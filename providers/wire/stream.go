@@ -100,32 +100,5 @@ func readEvents(body io.Reader, watch *watchdog, draft *Draft, decoder Decoder) 
 	return ended
 }
 
-// Decode parses an endpoint's JSON. A field of an unexpected type is left
-// empty, since endpoints differ most in the fields that matter least.
-func Decode(data []byte, into any) error {
-	if _, broken := errors.AsType[*json.SyntaxError](json.Unmarshal(data, into)); broken {
-		return &providers.Error{Kind: providers.Unreachable, Reason: "the stream broke in the middle of an event"}
-	}
-	return nil
-}
-
-// Present reports whether a JSON value says anything: it is not missing, null, false or empty.
-func Present(value json.RawMessage) bool {
-	switch string(value) {
-	case "", "null", "false", `""`, "{}", "[]":
-		return false
-	}
-	return true
-}
-
 // Failure is the error that an endpoint described inside a successful response.
 func Failure(body []byte) error { return classify(0, nil, body, time.Now()) }
-
-// Cost reads the dollars that a gateway reports beside its usage, if it does.
-func Cost(value json.RawMessage) *float64 {
-	var dollars float64
-	if !Present(value) || json.Unmarshal(value, &dollars) != nil || dollars < 0 {
-		return nil
-	}
-	return &dollars
-}

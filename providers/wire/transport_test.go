@@ -163,7 +163,9 @@ func BenchmarkTurn1000(b *testing.B) {
 }
 
 func Benchmark1000Deltas(b *testing.B) {
-	body := strings.Repeat("data: "+mock.TextEvent("word ")+"\n\n", 1000) + "data: [DONE]\n\n"
+	const event = `{"id":"chatcmpl-9f2c41d07be84a6c","object":"chat.completion.chunk","created":1767225600,"model":"vendor/coder-large",` +
+		`"system_fingerprint":"fp_3b1c9a","choices":[{"index":0,"delta":{"content":"word "},"logprobs":null,"finish_reason":null}],"usage":null}`
+	body := strings.Repeat("data: "+event+"\n\n", 1000) + "data: [DONE]\n\n"
 	model := chat.New(serve(b, respond(200, body)).route, wire.Options{})
 	for b.Loop() {
 		if _, err := model.Stream(b.Context(), history(user("go")), discard); err != nil {
