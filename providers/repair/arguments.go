@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"crypto/rand"
 	"encoding/json"
+	"encoding/json/jsontext"
 	"errors"
 	"strings"
 
@@ -61,11 +62,21 @@ func arguments(text string) (json.RawMessage, error) {
 	var encoded string
 	switch {
 	case value[0] == '{':
-		return value, nil
+		return wellFormed(value)
 	case value[0] == '"' && json.Unmarshal(value, &encoded) == nil:
 		return arguments(encoded)
 	}
 	return nil, errNotObject
+}
+
+// wellFormed replaces each half of a surrogate pair that stands alone, as a tool would on
+// reading it. Strict parsers refuse one, and the call is part of every later request.
+func wellFormed(object jsontext.Value) (json.RawMessage, error) {
+	repeats := jsontext.AllowDuplicateNames(true)
+	if object.IsValid(repeats) {
+		return object, nil
+	}
+	return jsontext.AppendFormat(nil, object, repeats, jsontext.AllowInvalidUTF8(true))
 }
 
 // UniqueIDs gives a new id to each call whose own is empty, or was used before it in calls or history.

@@ -21,6 +21,8 @@ func TestSloppyArgumentsAreMended(t *testing.T) {
 		`{"pattern": "\d+\.\u00e9\n\users"}`:        `{"pattern":"\\d+\\.\u00e9\n\\users"}`,
 		`{"command": "echo 'it'\''s'",}`:            `{"command":"echo 'it'\\''s'"}`,
 		`{"a": """say "hi" now""", "b": ""}`:        `{"a":"say \"hi\" now","b":""}`,
+		`{"a": "\ud83d", "b": "\ud83d\ude00<"}`:     "{\"a\":\"\uFFFD\",\"b\":\"😀<\"}",
+		`{'\ude00': 1.0, 'a': 1, 'a': 2}`:           "{\"\uFFFD\":1.0,\"a\":1,\"a\":2}",
 		`"{\"a\": 1}"`:                              `{"a":1}`,
 		"```json\n{\"a\": 1}\n```":                  `{"a":1}`,
 		"{\"a\": \"//x\" // why\n /* so */}}":       `{"a":"//x"}`,

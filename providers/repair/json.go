@@ -3,6 +3,7 @@ package repair
 import (
 	"bytes"
 	"encoding/json"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"strings"
@@ -162,9 +163,6 @@ func startsEscape(text string) bool {
 
 // quote returns text as a JSON string, without the HTML escapes that a model would read back.
 func quote(text string) []byte {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // a string always encodes
-	return bytes.TrimSpace(out.Bytes())
+	quoted, _ := jsontext.AppendQuote(nil, text) // invalid UTF-8 is replaced
+	return quoted
 }
