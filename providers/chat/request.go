@@ -6,7 +6,6 @@ import (
 	"sync/atomic"
 
 	"kicode/providers"
-	"kicode/providers/responses"
 	"kicode/providers/wire"
 )
 
@@ -20,9 +19,6 @@ type format struct {
 
 // New returns the route as a Model.
 func New(route providers.Route, opts wire.Options) providers.Model {
-	if opts.Has(wire.UseResponses) {
-		return responses.New(route, opts)
-	}
 	opts.CacheMarks = opts.CacheMarks && !opts.Has(wire.NoCacheHints)
 	f := &format{route: route, opts: opts}
 	f.unopened.Store(opensInPrompt(route.Model))

@@ -207,6 +207,45 @@ func TestAFixIsAppliedAndRemembered(t *testing.T) {
 	})
 }
 
+func TestAFixThatCuredNothingIsNotKept(t *testing.T) {
+	for _, reason := range []string{"invalid image in message 3", "reasoning_effort is not supported", "invalid audio"} {
+		refuse := func(wire.Options, providers.Request, func(providers.Delta)) (providers.Reply, error) {
+			return providers.Reply{}, &providers.Error{Kind: providers.Rejected, Status: 400, Reason: reason}
+		}
+		unfixed := func(opts wire.Options, req providers.Request, emit func(providers.Delta)) (providers.Reply, error) {
+			if len(opts.Fixes) > 0 {
+				t.Errorf("after %q, requests still have %v", reason, opts.Fixes)
+			}
+			return say(opts, req, emit)
+		}
+		run(t, scripts{"a": {refuse, refuse, unfixed}}, func(r *rig) {
+			c := r.Chain(routesOf("a"), headless)
+			r.fails(c, "aa", 0, reason)
+			r.answers(c, "a", 0)
+			r.restart()
+			r.answers(r.Chain(routesOf("a"), headless), "a", 0)
+		})
+	}
+}
+
+func TestAChatRouteCanMoveToResponses(t *testing.T) {
+	refuse := func(wire.Options, providers.Request, func(providers.Delta)) (providers.Reply, error) {
+		return providers.Reply{}, &providers.Error{Kind: providers.Rejected, Status: 400, Reason: "only supported in v1/responses"}
+	}
+	for _, declared := range []providers.API{"", providers.Chat} {
+		run(t, scripts{"chat": {refuse}, "responses": {say}}, func(r *rig) {
+			r.open = func(route providers.Route, opts wire.Options) providers.Model {
+				return scripted{r, string(route.API), opts}
+			}
+			routes := routesOf("a")
+			routes[0].API = declared
+			if _, err := r.send(r.Chain(routes, headless), "chatresponses", 0); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+}
+
 func TestAnOverflowTeachesTheWindow(t *testing.T) {
 	full := func(wire.Options, providers.Request, func(providers.Delta)) (providers.Reply, error) {
 		return providers.Reply{}, &providers.Error{Kind: providers.Overflow, Status: 400, Window: 8192}

@@ -43,7 +43,7 @@ func (l *link) current() (providers.Model, []wire.Fix) {
 			l.fixes = known.fixes(time.Now())
 		}
 		route := l.book.catalog.Resolve(l.Route)
-		if l.API == "" && slices.Contains(l.fixes, wire.UseResponses) {
+		if (l.API == "" || l.API == providers.Chat) && slices.Contains(l.fixes, wire.UseResponses) {
 			route.API = providers.Responses
 		}
 		opts := wire.Options{Header: l.service.Header(), Fixes: l.fixes, CacheMarks: catalog.NeedsCacheMarks(route)}
@@ -61,6 +61,16 @@ func (l *link) adopt(fix wire.Fix) {
 	l.fixes, l.model = merge(l.fixes, []wire.Fix{fix}), nil
 }
 
+// retract drops fixes that cured nothing, or the next answer would be put down to them.
+func (l *link) retract(tried []wire.Fix) {
+	if len(tried) == 0 {
+		return
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.fixes, l.model = slices.DeleteFunc(slices.Clone(l.fixes), func(fix wire.Fix) bool { return slices.Contains(tried, fix) }), nil
+}
+
 // ask makes one request, repeated for as long as a refusal names a fix, and
 // records how it went. A failure after output comes back as a Broken reply.
 func (l *link) ask(ctx context.Context, req providers.Request, emit func(providers.Delta)) (providers.Reply, error) {
@@ -68,7 +78,8 @@ func (l *link) ask(ctx context.Context, req providers.Request, emit func(provide
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
 		WroteRequest: func(httptrace.WroteRequestInfo) { l.book.listModels(l.Endpoint, false) },
 	})
-	for round := 0; ; round++ {
+	var tried []wire.Fix
+	for {
 		model, fixes := l.current()
 		began := false
 		reply, err := model.Stream(ctx, req, func(delta providers.Delta) {
@@ -90,12 +101,16 @@ func (l *link) ask(ctx context.Context, req providers.Request, emit func(provide
 			return reply, err
 		}
 		began = began || reply.Message.Text != ""
-		if fix, loss, ok := wire.FixFor(err, fixes); ok && !began && round < maxFixes {
+		if fix, loss, ok := wire.FixFor(err, fixes); ok && !began && len(tried) < maxFixes {
 			l.adopt(fix)
+			tried = append(tried, fix)
 			if loss != "" {
 				note(emit, "%s: %s", l.Route, loss)
 			}
 			continue
+		}
+		if cause.Kind == providers.Rejected {
+			l.retract(tried)
 		}
 		failed := l.failed(req, *cause)
 		if !began {

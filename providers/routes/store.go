@@ -78,8 +78,6 @@ func (s *store) refresh() {
 	s.records = records
 }
 
-// recordID leaves out any password in the base URL.
-
 func (s *store) all() map[string]record {
 	s.mu.Lock()
 	defer s.mu.Unlock()

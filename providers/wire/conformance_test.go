@@ -287,12 +287,6 @@ func TestABudgetForThinkingWaitsForTheEndOfAnotherRoutesCalls(t *testing.T) {
 	}
 }
 
-func TestAChatRouteCanMoveToResponses(t *testing.T) {
-	s := serve(t, formats[2].done())
-	equal(t, answer(t, formats[0].new(s.route, wire.Options{Fixes: []wire.Fix{wire.UseResponses}}), history(user("go"))).Message.Text, "done")
-	equal(t, (<-s.requests).URL.Path, "/v1/responses")
-}
-
 func TestOneBadImageDoesNotCostTheOthers(t *testing.T) {
 	eachFormat(t, func(t *testing.T, f format) {
 		message := user("see")
