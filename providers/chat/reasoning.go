@@ -3,7 +3,6 @@ package chat
 import (
 	"cmp"
 	"strings"
-	"sync/atomic"
 
 	"kicode/providers"
 	"kicode/providers/wire"
@@ -20,12 +19,18 @@ type thinkTags struct {
 	draft *wire.Draft
 	state tagState
 	held  string // may be the start of a tag
-	// unopened is the route's: its template writes the opening tag into the prompt, so replies only close it.
-	unopened *atomic.Bool
-	presumed bool // this reply is taken to be such a one
+	// format knows whether the route's template writes the opening tag into the prompt.
+	format   *format
+	presumed bool // this reply is taken to have begun inside the tag
 }
 
-// opensInPrompt recognises the models whose usual templates do that.
+func (f *format) learnUnopened(unopened bool) {
+	if f.unopened.Store(unopened); f.opts.LearnUnopened != nil {
+		f.opts.LearnUnopened(unopened)
+	}
+}
+
+// opensInPrompt recognises the models whose usual templates open the tag.
 func opensInPrompt(model string) bool {
 	model = strings.ToLower(model)
 	return strings.Contains(model, "deepseek-r1") || strings.Contains(model, "qwq") ||
@@ -51,7 +56,7 @@ func (t *thinkTags) add(text string) {
 			t.enter(thinking, thought)
 		} else if strings.HasPrefix(thinkOpen, start) && len(text) < 256 {
 			t.held = text
-		} else if t.presumed = t.draft.Field == "" && t.unopened.Load(); t.presumed {
+		} else if t.presumed = t.draft.Field == "" && t.format.unopened.Load(); t.presumed {
 			t.draft.Field = inTags
 			t.enter(thinking, text)
 		} else {
@@ -95,7 +100,7 @@ func (t *thinkTags) flush() {
 func (t *thinkTags) learn() {
 	answer, reasoning := t.draft.Words()
 	if t.presumed && t.state == thinking {
-		t.unopened.Store(false)
+		t.format.learnUnopened(false)
 		t.draft.Reword("", "")
 		t.draft.Say(reasoning)
 		return
@@ -103,7 +108,7 @@ func (t *thinkTags) learn() {
 	// On a line of its own, outside code and with nothing to close, the tag is not one that is being talked about.
 	before, after, found := strings.Cut(answer, "\n"+thinkClose+"\n")
 	if found && t.draft.Field == "" && !strings.Contains(before, thinkOpen) && strings.Count(before, "```")%2 == 0 {
-		t.unopened.Store(true)
+		t.format.learnUnopened(true)
 		t.draft.Field = inTags
 		t.draft.Reword(strings.TrimLeft(after, space), before+"\n")
 	}

@@ -60,7 +60,7 @@ type decoder struct {
 }
 
 func (f *format) NewDecoder(draft *wire.Draft) wire.Decoder {
-	return &decoder{draft: draft, calls: assembler{draft: draft}, tags: thinkTags{draft: draft, unopened: &f.unopened}}
+	return &decoder{draft: draft, calls: assembler{draft: draft}, tags: thinkTags{draft: draft, format: f}}
 }
 
 func (d *decoder) Whole(data []byte) error {

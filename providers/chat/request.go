@@ -13,7 +13,7 @@ type format struct {
 	route providers.Route
 	opts  wire.Options
 	cache wire.Cache[wire.Encoded]
-	// unopened is shared by the thinkTags of all replies.
+	// unopened is Options.Unopened as the latest reply left it.
 	unopened atomic.Bool
 }
 
@@ -21,7 +21,7 @@ type format struct {
 func New(route providers.Route, opts wire.Options) providers.Model {
 	opts.CacheMarks = opts.CacheMarks && !opts.Has(wire.NoCacheHints)
 	f := &format{route: route, opts: opts}
-	f.unopened.Store(opensInPrompt(route.Model))
+	f.unopened.Store(opts.Unopened || opensInPrompt(route.Model))
 	return wire.NewModel(route, opts, "chat/completions", f)
 }
 

@@ -1,6 +1,7 @@
 package routes
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -12,6 +13,7 @@ import (
 
 	"kicode/providers"
 	"kicode/providers/catalog"
+	"kicode/providers/mock/script"
 	"kicode/providers/secrets"
 )
 
@@ -165,4 +167,21 @@ func TestAFreeModelIsSkippedOnceItsKeyIsKnownToBeSpent(t *testing.T) {
 			r.Error(reply, err)
 		}
 	})
+}
+
+func TestLaterRunsKnowThatRepliesBeginInsideTheThinkTag(t *testing.T) {
+	closing, plain := script.Say("Weigh it.\n", "</think>\n\ndone"), script.Say("do", "ne")
+	route, home := script.Serve(t, closing, closing, plain, plain).Route("m"), t.TempDir()
+	// What streams as the answer, piece by piece. The third run finds that the template has changed.
+	for run, want := range []string{"Weigh it.\n|</think>\n\ndone|", "done|", "done|", "do|ne|"} {
+		book, got := NewBook(home, &secrets.Keys{}, catalog.New(home)), ""
+		_, err := book.Chain([]providers.Route{route}, Options{}).Stream(t.Context(), providers.Request{}, func(delta providers.Delta) {
+			if delta.Kind == providers.DeltaText {
+				got += delta.Text + "|"
+			}
+		})
+		if err = errors.Join(err, book.Close()); got != want || err != nil {
+			t.Errorf("run %d: got %q, %v; want %q", run+1, got, err, want)
+		}
+	}
 }

@@ -38,21 +38,27 @@ func (l *link) current() (providers.Model, []wire.Fix) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.model == nil {
+		known := l.book.store.get(l.Route)
 		if l.fixes == nil {
-			known := l.book.store.get(l.Route)
 			l.fixes = known.fixes(time.Now())
 		}
 		route := l.book.catalog.Resolve(l.Route)
 		if (l.API == "" || l.API == providers.Chat) && slices.Contains(l.fixes, wire.UseResponses) {
 			route.API = providers.Responses
 		}
-		opts := wire.Options{Header: l.service.Header(), Fixes: l.fixes, CacheMarks: catalog.NeedsCacheMarks(route)}
+		opts := wire.Options{Header: l.service.Header(), Fixes: l.fixes, CacheMarks: catalog.NeedsCacheMarks(route),
+			Unopened: known.Unopened, LearnUnopened: l.learnUnopened}
 		if route.API == providers.Anthropic {
 			opts.MaxOutput = l.book.catalog.Lookup(l.Route).MaxOutput
 		}
 		l.model = l.book.open(route, opts)
 	}
 	return l.model, l.fixes
+}
+
+// learnUnopened is for later runs, each of which would otherwise take its first reasoning for an answer.
+func (l *link) learnUnopened(unopened bool) {
+	l.book.store.change(l.Route, func(r *record) { r.Unopened = unopened })
 }
 
 func (l *link) adopt(fix wire.Fix) {

@@ -42,6 +42,8 @@ type record struct {
 	Fixes   []wire.Fix `json:"fixes,omitempty"`
 	Fixed   time.Time  `json:"fixed,omitzero"`
 	Window  overflow   `json:"window,omitzero"`
+	// Unopened is wire.Options.Unopened. It needs no lifetime, since the first reply to differ corrects it.
+	Unopened bool `json:"unopenedThink,omitempty"`
 }
 
 type failure struct {

@@ -21,6 +21,10 @@ type Options struct {
 	Fixes []Fix
 	// CacheMarks marks the prompt for caching on a chat route that caches only when asked.
 	CacheMarks bool
+	// Unopened says that a chat route's template writes <think> into the prompt, so that replies only close it.
+	Unopened bool
+	// LearnUnopened, if set, hears when a reply shows that to be so, or not.
+	LearnUnopened func(bool)
 	// MaxOutput caps a reply, in tokens. Zero leaves it to the endpoint where the format allows that.
 	MaxOutput int
 	// Idle is how long the endpoint may be silent. Zero allows for a slow local model.
