@@ -196,3 +196,25 @@ func BenchmarkNothingToLoad(b *testing.B) {
 		Commands(tr.home, tr.repo, notSecret)
 	}
 }
+
+func TestFrontMatterAsPeopleWriteIt(t *testing.T) {
+	for written, want := range map[string]string{
+		"description: 1.10":                                "1.10",
+		"description: yes":                                 "yes",
+		"description:no space":                             "no space",
+		`"description": "a \"b\" \u00e9"`:                  `a "b" é`,
+		`description: "Quoted" and \d more`:                `"Quoted" and \d more`,
+		"description: *Always* use for C#":                 "*Always* use for C#",
+		"description: {{x}}: [a] @b":                       "{{x}}: [a] @b",
+		"description: a\n# comment":                        "a",
+		"description: |\n  a: b\n  # c\n\n  d":             "a: b # c d",
+		"description:\n  Use when: asked\n  twice":         "Use when: asked twice",
+		"description: >\n\tTabbed\n\ttext":                 "Tabbed text",
+		"description: |-\n    uneven\n  lines":             "uneven lines",
+		"description: >-\nNot indented":                    "Not indented",
+		"description: Wrapped\nby hand: see\nhttp://a.b/c": "Wrapped by hand: see http://a.b/c",
+		"description: \"Wrapped\nin quotes\"":              "Wrapped in quotes",
+	} {
+		equal(t, split("---\n"+written+"\nallowed-tools:\n- Read\n---\nBody").field("description"), want)
+	}
+}

@@ -35,21 +35,34 @@ func split(text string) page {
 func (p page) field(name string) string {
 	for i, line := range p.front {
 		key, value, _ := strings.Cut(line, ":")
-		if !strings.EqualFold(strings.TrimRight(key, " "), name) {
+		if !strings.EqualFold(strings.Trim(strings.TrimRight(key, " "), `"'`), name) {
 			continue
 		}
-		end := i + 1
-		for end < len(p.front) && unicode.IsSpace(rune(p.front[end][0])) {
-			end++
+		lines := []string{value}
+		for _, next := range p.front[i+1:] {
+			if endsValue(next) {
+				break
+			}
+			lines = append(lines, next)
 		}
-		value += strings.Join(p.front[i+1:end], "")
+		value = strings.Join(lines, " ") // YAML wants wrapped lines indented
 		var parsed struct{ Value string }
 		if yaml.Unmarshal([]byte("value: "+value), &parsed) == nil {
-			value = parsed.Value
+			return oneLine(parsed.Value)
+		}
+		if strings.Trim(lines[0], "|>+- \t\n") == "" { // a block that is indented unevenly, or with tabs
+			value = value[len(lines[0]):]
 		}
 		return oneLine(value)
 	}
 	return ""
+}
+
+// endsValue reports whether a line is a comment or starts another field.
+func endsValue(line string) bool {
+	key, rest, found := strings.Cut(line, ":")
+	key = strings.TrimRight(key, " ")
+	return line[0] == '#' || found && !strings.ContainsFunc(key, unicode.IsSpace) && !strings.HasPrefix(rest, "//")
 }
 
 const maxDescription = 1024
