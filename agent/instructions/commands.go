@@ -2,6 +2,7 @@ package instructions
 
 import (
 	"cmp"
+	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -27,9 +28,9 @@ func Commands(home, dir string, canRead func(path string) bool) (commands []Comm
 
 // findCommands names git/commit.md "git:commit".
 func findCommands(found *listing[Command], from source, folder, prefix string) {
-	for _, entry := range found.entries(folder) {
+	for _, entry := range found.entries(from, folder) {
 		path, extension := filepath.Join(folder, entry.Name()), filepath.Ext(entry.Name())
-		if entry.IsDir() {
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
 			findCommands(found, from, path, prefix+entry.Name()+":")
 			continue
 		}

@@ -178,6 +178,22 @@ func TestCommands(t *testing.T) {
 	})
 }
 
+func TestLinkedFoldersOfCommands(t *testing.T) {
+	tr := newTree(t, map[string]string{"dotfiles/a.md": "a", "repo/prompts/b.md": "b", "elsewhere/c.md": "c", "elsewhere/d.md": "d"})
+	tr.link(".kicode/commands/mine", "dotfiles")
+	tr.link("dotfiles/again", "dotfiles")
+	tr.link("repo/.kicode/commands/team", "repo/prompts")
+	tr.link("repo/.kicode/commands/out", "elsewhere")
+	tr.link("repo/.claude/commands", "elsewhere")
+	commands, warnings := Commands(tr.home, tr.repo, notSecret)
+	var names []string
+	for _, c := range commands {
+		names = append(names, c.Name)
+	}
+	equal(t, names, []string{"mine:a", "team:b"})
+	warned(t, warnings, "out leads outside", "commands leads outside")
+}
+
 func TestListsAreBounded(t *testing.T) {
 	tr := newTree(t, nil)
 	for i := range maxListed + 2 {

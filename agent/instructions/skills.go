@@ -23,7 +23,7 @@ type Skill struct {
 func Skills(home, dir string, canRead func(path string) bool) (skills []Skill, warnings []string) {
 	var found listing[Skill]
 	for _, shelf := range shelves(home, dir, "skills", canRead) {
-		for _, entry := range found.entries(shelf.path) {
+		for _, entry := range found.entries(shelf.source, shelf.path) {
 			path := filepath.Join(shelf.path, entry.Name(), "SKILL.md")
 			page, ok := found.open(shelf.source, path)
 			if !ok {

@@ -56,19 +56,25 @@ type source struct {
 
 func (s source) personal() bool { return s.root == "" }
 
+// admit says why a file or folder is not to be opened, or returns nil.
+func (s source) admit(path string) error {
+	if _, err := os.Stat(path); err != nil || s.personal() {
+		return err
+	}
+	root, target := tools.Canonical(s.root), tools.Canonical(path)
+	if !tools.Within(root, target) {
+		return fmt.Errorf("%s leads outside the repository", path)
+	}
+	if tools.Within(filepath.Join(root, ".git"), target) || !s.canRead(target) {
+		return fmt.Errorf("%s leads to a file that needs approval to read", path)
+	}
+	return nil
+}
+
 // read returns a file as text with plain line ends.
 func (s source) read(path string) (string, error) {
-	if _, err := os.Stat(path); err != nil {
+	if err := s.admit(path); err != nil {
 		return "", err
-	}
-	if !s.personal() {
-		root, target := tools.Canonical(s.root), tools.Canonical(path)
-		if !tools.Within(root, target) {
-			return "", fmt.Errorf("%s leads outside the repository", path)
-		}
-		if tools.Within(filepath.Join(root, ".git"), target) || !s.canRead(target) {
-			return "", fmt.Errorf("%s leads to a file that needs approval to read", path)
-		}
 	}
 	data, err := disk.Read(path, maxFileSize)
 	if err != nil {
@@ -121,15 +127,31 @@ type listing[T any] struct {
 	names    []string
 	warnings []string
 	opened   int
+	listed   map[string]bool // folders, with links resolved
 }
 
-// entries lists a folder without its dot files.
-func (l *listing[T]) entries(path string) []fs.DirEntry {
-	entries, err := os.ReadDir(path)
+// entries lists a folder without its dot files, and only once, since links can lead in a circle.
+func (l *listing[T]) entries(from source, path string) (entries []fs.DirEntry) {
+	if l.opened > maxListed {
+		return nil
+	}
+	err := from.admit(path)
+	if err == nil && l.first(tools.Canonical(path)) {
+		entries, err = os.ReadDir(path)
+	}
 	if err != nil && !absent(err) {
 		l.warnings = append(l.warnings, skipped(err))
 	}
 	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return strings.HasPrefix(e.Name(), ".") })
+}
+
+func (l *listing[T]) first(folder string) bool {
+	if l.listed == nil {
+		l.listed = map[string]bool{}
+	}
+	again := l.listed[folder]
+	l.listed[folder] = true
+	return !again
 }
 
 // open reads one file, or reports that it was passed over.
