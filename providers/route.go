@@ -1,6 +1,10 @@
 package providers
 
-import "net/url"
+import (
+	"net/netip"
+	"net/url"
+	"strings"
+)
 
 // API names a wire format.
 type API string
@@ -29,6 +33,42 @@ func (e Endpoint) Host() string {
 		return e.BaseURL
 	}
 	return parsed.Host
+}
+
+// Reach is how far away an endpoint is, going by its address.
+type Reach int
+
+// The kinds of Reach.
+const (
+	Internet Reach = iota
+	PrivateNetwork
+	ThisMachine
+)
+
+// Reach makes no lookup, so a public name for a private address counts as the Internet.
+func (e Endpoint) Reach() Reach {
+	parsed, err := url.Parse(e.BaseURL)
+	if err != nil {
+		return Internet
+	}
+	host := strings.ToLower(parsed.Hostname())
+	if ip, err := netip.ParseAddr(host); err == nil {
+		meshVPN := netip.MustParsePrefix("100.64.0.0/10")
+		switch {
+		case ip.IsLoopback(), ip.IsUnspecified():
+			return ThisMachine
+		case ip.IsPrivate(), ip.IsLinkLocalUnicast(), meshVPN.Contains(ip):
+			return PrivateNetwork
+		}
+		return Internet
+	}
+	switch _, domain, dotted := strings.CutLast(host, "."); {
+	case host == "localhost", domain == "localhost":
+		return ThisMachine
+	case !dotted, domain == "local", domain == "lan", domain == "internal":
+		return PrivateNetwork
+	}
+	return Internet
 }
 
 // Route is one model on one endpoint.

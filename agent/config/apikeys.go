@@ -3,10 +3,7 @@ package config
 import (
 	"cmp"
 	"fmt"
-	"net/netip"
-	"net/url"
 	"os"
-	"strings"
 
 	"kicode/providers"
 	"kicode/providers/secrets"
@@ -59,16 +56,6 @@ func (c *Config) withKey(endpoint providers.Endpoint) (providers.Endpoint, error
 
 // needsKey spares this machine, and servers on the local network that name no variable.
 func (c *Config) needsKey(endpoint providers.Endpoint) bool {
-	parsed, err := url.Parse(endpoint.BaseURL)
-	if err != nil {
-		return true
-	}
-	host := parsed.Hostname()
-	address, _ := netip.ParseAddr(host)
-	if address.IsLoopback() || address.IsUnspecified() || strings.HasSuffix("."+host, ".localhost") {
-		return false
-	}
-	nearby := address.IsPrivate() || !strings.ContainsAny(host, ".:") ||
-		strings.HasSuffix(host, ".local") || strings.HasSuffix(host, ".internal")
-	return !nearby || c.Providers[endpoint.Name].APIKeyEnv != ""
+	reach := endpoint.Reach()
+	return reach == providers.Internet || reach == providers.PrivateNetwork && c.Providers[endpoint.Name].APIKeyEnv != ""
 }

@@ -3,7 +3,6 @@ package config
 import (
 	"fmt"
 	"maps"
-	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
@@ -66,11 +65,11 @@ func (c *Config) connection(name string, declaration *Provider) Connection {
 // nameFor names a provider after its host. The whole host is used, since the name picks the
 // key's variable, and a part of it could pick one that was meant for another service.
 func nameFor(baseURL string) string {
-	parsed, _ := url.Parse(baseURL) // it has been tidied
-	host := parsed.Hostname()
-	if address, _ := netip.ParseAddr(host); address.IsLoopback() || host == "localhost" {
+	if (providers.Endpoint{BaseURL: baseURL}).Reach() == providers.ThisMachine {
 		return "local"
 	}
+	parsed, _ := url.Parse(baseURL) // it has been tidied
+	host := parsed.Hostname()
 	if !strings.Contains(host, ".") {
 		host += "-server"
 	}

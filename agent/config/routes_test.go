@@ -37,6 +37,7 @@ func TestRoutes(t *testing.T) {
 		{`"model": "m", "providers": {` + providerA + `}`, Flags{}, "m https://a.test/v1 ka"},
 		{`"providers": {"ollama": {"models": ["q"]}}`, Flags{}, "q http://localhost:11434/v1"},
 		{`"model": "m", "providers": {"lan": {"baseUrl": " http://192.168.1.9/v1/chat/completions/ "}}`, Flags{}, "m http://192.168.1.9/v1"},
+		{`"model": "m", "providers": {"vpn": {"baseUrl": "http://100.100.1.1/v1"}}`, Flags{}, "m http://100.100.1.1/v1"},
 		{onA, Flags{BaseURL: "https://A.test:443/v2/"}, "m https://a.test:443/v2 ka"},
 		{onA, Flags{BaseURL: "http://a.test/v1"}, "m http://a.test/v1"},
 		{onA, Flags{BaseURL: "https://a.test.c.test/v1"}, "m https://a.test.c.test/v1"},

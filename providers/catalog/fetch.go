@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
@@ -102,11 +101,7 @@ func fetchPage(ctx context.Context, endpoint providers.Endpoint, service Service
 // whose window can change with a restart.
 func ownServer(endpoint providers.Endpoint) bool {
 	parsed, err := url.Parse(endpoint.BaseURL)
-	if err != nil {
-		return false
-	}
-	ip, _ := netip.ParseAddr(parsed.Hostname())
-	return parsed.Scheme == "http" || parsed.Port() != "" || parsed.Hostname() == "localhost" || ip.IsLoopback() || ip.IsPrivate()
+	return err == nil && (parsed.Scheme == "http" || parsed.Port() != "" || endpoint.Reach() != providers.Internet)
 }
 
 // addLoaded asks Ollama's and LM Studio's own APIs, the only places where they

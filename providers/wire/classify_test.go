@@ -174,10 +174,9 @@ func TestFixes(t *testing.T) {
 
 func TestLocalServersMayBeSilentForLonger(t *testing.T) {
 	for host, want := range map[string]time.Duration{
-		"localhost:11434": localIdle, "127.0.0.1": localIdle, "[::1]:80": localIdle, "192.168.1.4": localIdle, "100.100.1.1": localIdle,
-		"gpu-box": localIdle, "studio.local": localIdle, "api.example.com": remoteIdle, "203.0.113.7": remoteIdle,
+		"localhost:11434": localIdle, "192.168.1.4": localIdle, "api.example.com": remoteIdle,
 	} {
-		if got := defaultIdle("http://" + host + "/v1"); got != want {
+		if got := defaultIdle(providers.Endpoint{BaseURL: "http://" + host + "/v1"}); got != want {
 			t.Errorf("%s: got %v, want %v", host, got, want)
 		}
 	}

@@ -62,7 +62,7 @@ func NewModel(route providers.Route, opts Options, path string, format Format) p
 		address = route.BaseURL // the first request reports what is wrong with it
 	}
 	if opts.Idle == 0 {
-		opts.Idle = defaultIdle(address)
+		opts.Idle = defaultIdle(route.Endpoint)
 	}
 	return &model{route, opts, address, format}
 }

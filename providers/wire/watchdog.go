@@ -5,9 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/netip"
-	"net/url"
-	"strings"
 	"time"
 
 	"kicode/providers"
@@ -25,24 +22,11 @@ const (
 
 var errSilent = errors.New("silent")
 
-func defaultIdle(address string) time.Duration {
-	parsed, err := url.Parse(address)
-	if err != nil {
+func defaultIdle(endpoint providers.Endpoint) time.Duration {
+	if endpoint.Reach() == providers.Internet {
 		return remoteIdle
 	}
-	host := parsed.Hostname()
-	if ip, err := netip.ParseAddr(host); err == nil {
-		// 100.64/10 is where mesh VPNs put a machine at home.
-		if ip.IsGlobalUnicast() && !ip.IsPrivate() && !netip.MustParsePrefix("100.64.0.0/10").Contains(ip) {
-			return remoteIdle
-		}
-		return localIdle
-	}
-	switch host[strings.LastIndexByte(host, '.')+1:] {
-	case host, "localhost", "local", "lan", "internal":
-		return localIdle
-	}
-	return remoteIdle
+	return localIdle
 }
 
 // watchdog ends a request whose endpoint has gone silent.
