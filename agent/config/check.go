@@ -46,7 +46,8 @@ var errNoted = errors.New("already noted")
 
 // value returns nil for null and for what it had to ignore; ok tells the two apart.
 func (c *checker) value(k *key, path []string, v hujson.ValueTrimmed) (valid any, ok bool) {
-	if v.Kind() == 'n' {
+	// Kind goes by the first letter, and a variable may hold any word.
+	if literal, _ := v.(hujson.Literal); string(literal) == "null" {
 		return nil, true
 	}
 	var err error

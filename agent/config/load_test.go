@@ -185,6 +185,16 @@ func TestEachBadValueIsOneWarning(t *testing.T) {
 	}
 }
 
+func TestAWordForANumberInAVariableIsWarnedOf(t *testing.T) {
+	for _, word := range []string{"none", "NaN", "false", "10k", `"5"`} {
+		p := newPlace(t, "", "")
+		t.Setenv("KICODE_MAX_TURNS", word)
+		c := p.load()
+		equal(t, c.MaxTurns, Defaults().MaxTurns)
+		mentions(t, strings.Join(c.Warnings, "\n"), "KICODE_MAX_TURNS must be a whole number")
+	}
+}
+
 func TestKeyInAFileIsNeitherUsedNorShown(t *testing.T) {
 	const secret = "gsk_5d20c1b7e9f34a685d20c1b7e9f34a68"
 	p := newPlace(t, `{"token": "`+secret+`", "providers": {"groq": {"api_key": "`+secret+`", "apiKeyEnv": "`+secret+`"}}}`,

@@ -34,7 +34,9 @@ func (c *Config) RoutesFrom(provider, baseURL, model string) ([]providers.Route,
 	}
 	if _, err := c.chosen(); first.Key == "" && errors.Is(err, ErrNoEndpoint) {
 		// With nothing configured, --api-key can only be meant for the session's own endpoint.
-		first.Key, _ = TidyKey(c.flags.APIKey) // Flags.Check has refused a bad one
+		if first.Key, err = TidyKey(c.flags.APIKey); err != nil {
+			return nil, fmt.Errorf("--api-key %w", err)
+		}
 	}
 	if model = cmp.Or(model, c.Model); model == "" && len(first.Models) > 0 {
 		model = first.Models[0]

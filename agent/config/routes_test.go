@@ -148,4 +148,7 @@ func TestAKeyFlagReachesAResumedEndpointOnlyWhenNoneIsConfigured(t *testing.T) {
 		p.must(err)
 		equal(t, routes[0].Key, want)
 	}
+	p := newPlace(t, "", "")
+	_, err := Load(p.home, p.dir, Flags{APIKey: "sk-\nflag"}).RoutesFrom("", "https://saved.example/v1", "m")
+	mentions(t, err, "--api-key holds a line break")
 }
