@@ -5,7 +5,8 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"path"
@@ -35,16 +36,16 @@ type Hooks struct {
 
 // event is what a hook reads on its standard input.
 type event struct {
-	Event     string          `json:"event"`
-	Tool      string          `json:"tool,omitempty"`
-	Arguments json.RawMessage `json:"arguments,omitempty"`
-	Command   string          `json:"command,omitempty"`
-	File      string          `json:"file,omitempty"`
-	Stop      string          `json:"stop,omitempty"`
+	Event     string         `json:"event"`
+	Tool      string         `json:"tool,omitempty"`
+	Arguments jsontext.Value `json:"arguments,omitempty"`
+	Command   string         `json:"command,omitempty"`
+	File      string         `json:"file,omitempty"`
+	Stop      string         `json:"stop,omitempty"`
 }
 
 // BeforeTool returns an error when a hook vetoes a call. One that cannot run vetoes too.
-func (h Hooks) BeforeTool(ctx context.Context, tool string, args json.RawMessage, action *tools.Action) error {
+func (h Hooks) BeforeTool(ctx context.Context, tool string, args jsontext.Value, action *tools.Action) error {
 	for _, hook := range h.Config.BeforeTool {
 		// A guard that is written "Bash" must not pass everything in silence.
 		if !matches(strings.ToLower(hook.Match), strings.ToLower(tool)) {
@@ -113,7 +114,8 @@ func (h Hooks) run(ctx context.Context, hook config.Hook, e event) (complaint st
 	timeout := time.Duration(cmp.Or(hook.Timeout, defaultTimeout)) * time.Second
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	input, err := json.Marshal(e)
+	// A guard may well search its input for "&&" or ">", which encoding/json would escape.
+	input, err := json.Marshal(e, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	if err != nil {
 		return err.Error()
 	}
