@@ -15,7 +15,6 @@ import (
 	"kicode/agent/attach"
 	"kicode/agent/link"
 	"kicode/providers"
-	"kicode/tools"
 )
 
 // draft is a prompt in parts, so that a command can replace the words and keep the rest.
@@ -39,7 +38,7 @@ func (s *session) compose(r *link.Request) (draft, error) {
 	if err := r.Decode(&params); err != nil {
 		return draft{}, err
 	}
-	b := blocks{workspace: tools.Workspace{Dir: s.transcript.dir}}
+	b := blocks{name: s.transcript.named}
 	for _, block := range params.Prompt {
 		if err := b.add(block); err != nil {
 			return draft{}, link.InvalidParams.Errorf("%v", err)
@@ -60,7 +59,7 @@ func (s *session) compose(r *link.Request) (draft, error) {
 
 // blocks gathers content blocks.
 type blocks struct {
-	workspace       tools.Workspace
+	name            func(path string) string
 	typed, embedded strings.Builder
 	afterText       bool
 	linked          []string
@@ -117,7 +116,7 @@ func (b *blocks) mention(uri string) (name string, local bool) {
 		if rest := strings.TrimPrefix(file, "/"); filepath.VolumeName(rest) != "" {
 			file = rest // file:///C:/dir
 		}
-		name = attach.Mention(b.workspace.Display(tools.Canonical(filepath.FromSlash(file))))
+		name = attach.Mention(b.name(filepath.FromSlash(file)))
 		if strings.HasPrefix(address.Fragment, "L") {
 			name += "#" + strings.Replace(address.Fragment, ":", "-", 1) // Zed writes L10:20
 		}

@@ -99,3 +99,14 @@ func (t *transcript) spelled(path string) string {
 	}
 	return path
 }
+
+// named is the reverse of spelled, and names a file from the session's folder.
+// Links inside the workspace stay in the name, for a mention to refuse those that lead astray.
+func (t *transcript) named(path string) string {
+	if rest, err := filepath.Rel(t.cwd, path); err == nil && filepath.IsLocal(rest) {
+		path = filepath.Join(t.root, rest)
+	} else if !tools.Within(t.root, path) {
+		path = tools.Canonical(path)
+	}
+	return (&tools.Workspace{Dir: t.dir}).Display(path)
+}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -193,6 +194,32 @@ func TestContentBlocks(t *testing.T) {
 	if !testing.Short() {
 		contains(t, e.prompt("large", image(10<<20)), "over the limit of 10 MiB")
 	}
+}
+
+func TestALinkedFileIsNoWayToAPrivateOne(t *testing.T) {
+	e := connect(t, script.Say("ok"))
+	diary, cwd := filepath.Join(filepath.Dir(e.Dir), "diary"), e.Dir+"-link"
+	e.Write(diary, "dear diary")
+	e.Write(".env", "TOKEN=hidden")
+	e.Write("notes", "plain")
+	for link, target := range map[string]string{cwd: e.Dir, e.Dir + "/outside.md": diary, e.Dir + "/secret.md": ".env", e.Dir + "/inside.md": "notes"} {
+		if err := os.Symlink(target, link); err != nil {
+			t.Skip(err)
+		}
+	}
+	e.open(cwd)
+	mention := func(path string) string {
+		uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
+		return e.prompt("see", object{"type": "resource_link", "name": "file", "uri": uri.String()})
+	}
+	for _, dir := range []string{cwd, e.Dir} {
+		contains(t, mention(dir+"/outside.md"), "@outside.md is a link to")
+		contains(t, mention(dir+"/secret.md"), "@secret.md is a link to")
+		equal(t, mention(dir+"/inside.md"), endTurn)
+		contains(t, e.told(), "@inside.md", "plain")
+	}
+	equal(t, mention(diary), endTurn)
+	contains(t, e.told(), "dear diary")
 }
 
 func TestHunksAndFences(t *testing.T) {
