@@ -40,7 +40,7 @@ func (e *Editor) SetText(text string) {
 // write puts text at the caret, folded if it is very long.
 func (e *Editor) write(text string) {
 	if len(text) > maxUnfolded {
-		e.place(folded(text))
+		e.place(Folded(text))
 	} else {
 		e.splice(e.caret, e.caret, text)
 	}

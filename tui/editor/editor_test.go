@@ -126,8 +126,8 @@ func TestAnyEditsKeepPlaceholdersWhole(t *testing.T) {
 func TestWeaveUndoesSpelt(t *testing.T) {
 	label := func(p Placeholder) string { return p.Label }
 	first, second := Placeholder{Label: "[1]", Text: "one"}, Placeholder{Label: "[2]", Text: "two"}
-	draft := Weave("/new  [2] and [1] [1] ", []Placeholder{first, {Label: "[gone]"}, second, first}, label)
-	if got := draft.AfterWord().Expanded(); got != "two and one [1]" {
+	draft := Weave("/new  [2] and [1] [1] [1] ", []Placeholder{first, {Label: "[gone]"}, second, first}, label)
+	if got := draft.AfterWord().Expanded(); got != "two and one one [1]" {
 		t.Errorf("got %q", got)
 	}
 }

@@ -1,11 +1,12 @@
 package editor
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"kicode/tools/plural"
 )
 
 const (
@@ -35,7 +36,7 @@ func (m mark) end() int { return m.start + len(m.Label) }
 // Paste inserts text as one undo step. A long paste becomes a placeholder.
 func (e *Editor) Paste(text string) {
 	if len(text) > pasteBytes || lineCount(text) > pasteLines {
-		e.Place(folded(text))
+		e.Place(Folded(text))
 	} else {
 		e.Replace(e.caret, e.caret, text)
 	}
@@ -56,11 +57,14 @@ func (e *Editor) place(p Placeholder) {
 
 func lineCount(text string) int { return strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1 }
 
-func folded(text string) Placeholder {
-	if lines := lineCount(text); lines > 1 {
-		return Placeholder{Label: fmt.Sprintf("[Pasted %d lines]", lines), Text: text}
+// Folded returns the placeholder for a paste.
+func Folded(text string) Placeholder {
+	lines := lineCount(text)
+	size := plural.Count(lines, "line")
+	if lines == 1 && len(text) > pasteBytes {
+		size = plural.Count(utf8.RuneCountInString(text), "character")
 	}
-	return Placeholder{Label: fmt.Sprintf("[Pasted %d characters]", utf8.RuneCountInString(text)), Text: text}
+	return Placeholder{Label: "[Pasted " + size + "]", Text: text}
 }
 
 // Draft is an editor's text and placeholders at one moment.
@@ -97,12 +101,15 @@ func (d Draft) Spelt(spell func(Placeholder) string) string {
 	return whole.String()
 }
 
-// Weave is the reverse of Spelt: each placeholder takes the first place where the text spells it.
+// Weave is the reverse of Spelt: each placeholder takes the first free place where the text spells it.
 func Weave(text string, placeholders []Placeholder, spell func(Placeholder) string) Draft {
 	var found []mark
+	taken := map[string]int{} // how far the text is used up, for each spelling
 	for _, p := range placeholders {
-		if at := strings.Index(text, spell(p)); at >= 0 {
-			found = append(found, mark{at, p})
+		spelt := spell(p)
+		if at := strings.Index(text[taken[spelt]:], spelt); at >= 0 {
+			found = append(found, mark{taken[spelt] + at, p})
+			taken[spelt] += at + len(spelt)
 		}
 	}
 	slices.SortStableFunc(found, func(a, b mark) int { return a.start - b.start })

@@ -135,10 +135,10 @@ func (a *attachment) placeholder(label string) editor.Placeholder {
 	return p
 }
 
-// insertPrompt puts a prompt at the caret, with its attachments.
-func (t *Tab) insertPrompt(prompt agent.Prompt) {
+// insertPrompt puts a prompt at the caret, with its attachments, and with some pastes folded again.
+func (t *Tab) insertPrompt(prompt agent.Prompt, pastes []editor.Placeholder) {
 	words := cmp.Or(prompt.Shown, prompt.Text)
-	if prompt.Shown == "" && len(prompt.Media) == 0 {
+	if prompt.Shown == "" && len(prompt.Media) == 0 && len(pastes) == 0 {
 		t.Draft.Paste(words)
 		return
 	}
@@ -150,7 +150,7 @@ func (t *Tab) insertPrompt(prompt agent.Prompt) {
 			placed, left = append(placed, (&attachment{media: left[0]}).placeholder(label)), left[1:]
 		}
 	}
-	t.Draft.InsertDraft(editor.Weave(words, placed, asShown))
+	t.Draft.InsertDraft(editor.Weave(words, append(pastes, placed...), asShown))
 	for _, media := range left {
 		if mentioned := media.Name != "" && strings.Contains(words, "@") && strings.Contains(words, media.Name); !mentioned {
 			t.Draft.Insert(" ")

@@ -112,7 +112,7 @@ func TestLimitsHoldAtTheDropAndAgainAtSending(t *testing.T) {
 func TestGivingBackRestoresAttachments(t *testing.T) {
 	ui, _ := withMedia(t)
 	shot := providers.Media{Type: "image/png", Name: "clipboard", Data: screenshot(t)}
-	ui.Tab().GiveBack(agent.Prompt{Text: "linked", Shown: "[Image #2] like @deep/tune.wav", Media: []providers.Media{shot, {Type: "audio/wav", Name: "tune.wav"}, shot}})
+	ui.GiveBack(ui.Tab(), agent.Prompt{Text: "linked", Shown: "[Image #2] like @deep/tune.wav", Media: []providers.Media{shot, {Type: "audio/wav", Name: "tune.wav"}, shot}})
 	equal(t, ui.Tab().Draft.Text(), "[Image #2] like @deep/tune.wav [Image #3]")
 	equal(t, len(request(t, ui.Enter("")).Media), 3)
 }
@@ -201,7 +201,7 @@ func TestPointerFrames(t *testing.T) {
 		}},
 		{Name: "shell", Play: func(ui *uitest.UI) { ui.Keys("!go test ./...") }},
 		{Name: "attached", Play: func(ui *uitest.UI) {
-			ui.Tab().GiveBack(agent.Prompt{Text: "compare", Media: []providers.Media{{Type: "image/png"}, {Type: "audio/wav"}}})
+			ui.GiveBack(ui.Tab(), agent.Prompt{Text: "compare", Media: []providers.Media{{Type: "image/png"}, {Type: "audio/wav"}}})
 			ui.Update()
 		}},
 		{Name: "mention", Play: func(ui *uitest.UI) {

@@ -89,7 +89,7 @@ func (s *State) dispatch(draft editor.Draft) bool {
 			s.Tab().takeDraft()
 		}
 		if !command.Secret {
-			s.remember(draft.Expanded(), !command.Unrecorded)
+			s.remember(draft, !command.Unrecorded)
 		}
 		if runs {
 			command.Run(s, args)

@@ -72,7 +72,7 @@ func (s *State) unknownCommand(word string, draft editor.Draft) bool {
 	tab := s.Tab()
 	if draft.AfterWord().Shown() == "" {
 		tab.takeDraft()
-		s.remember(draft.Expanded(), false)
+		s.remember(draft, false)
 	}
 
 	// Its file may have been written since the folder was last looked at.

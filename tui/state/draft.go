@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -11,8 +12,9 @@ import (
 // takeDraft empties the editor of a line that has been acted on.
 func (t *Tab) takeDraft() { t.Draft, t.aside, t.recall = t.aside, editor.Editor{}, editor.Recall{} }
 
-// remember lets Up recall a line: in this run, and in later ones if it is stored.
-func (s *State) remember(line string, stored bool) {
+// remember lets Up recall a draft: in this run, and in later ones if it is stored.
+func (s *State) remember(draft editor.Draft, stored bool) {
+	line := draft.Line()
 	if len(s.History) > 0 && s.History[len(s.History)-1] == line {
 		return
 	}
@@ -28,13 +30,31 @@ func (r Recalled) apply(s *State) { s.History = slices.Concat(r.Prompts, s.Histo
 
 // keepDraft leaves the draft of a tab that is going in the history. A command is left out, since it may hold a key.
 func (s *State) keepDraft(tab *Tab) {
-	if line := tab.Draft.Draft().Expanded(); strings.TrimSpace(line) != "" && line[0] != '/' {
-		s.remember(line, true)
+	draft := tab.Draft.Draft()
+	if words := draft.Expanded(); strings.TrimSpace(words) != "" && words[0] != '/' {
+		s.remember(draft, true)
 	}
 }
 
-// GiveBack puts a prompt in the editor with its attachments, on a line after whatever is there.
-func (t *Tab) GiveBack(prompt agent.Prompt) { t.giveBack(func() { t.insertPrompt(prompt) }) }
+// GiveBack puts a prompt in a tab's editor with its attachments, on a line after whatever is there.
+func (s *State) GiveBack(tab *Tab, prompt agent.Prompt) {
+	tab.giveBack(func() { tab.insertPrompt(prompt, s.pastesOf(prompt)) })
+}
+
+// pastesOf returns the parts of a prompt that were folded pastes, longest first. The session
+// keeps only their words, in which an @ would count as typed, so the history is asked.
+func (s *State) pastesOf(prompt agent.Prompt) (pastes []editor.Placeholder) {
+	words := cmp.Or(prompt.Shown, prompt.Text)
+	for _, line := range s.History {
+		for _, paste := range editor.FromLine(line).Placeholders() {
+			if strings.Contains(words, paste.Text) {
+				pastes = append(pastes, paste)
+			}
+		}
+	}
+	slices.SortFunc(pastes, func(a, b editor.Placeholder) int { return len(b.Text) - len(a.Text) })
+	return pastes
+}
 
 func (t *Tab) giveBack(insert func()) {
 	end, untouched := len(t.Draft.Text()), t.Draft.Empty() || t.asReturned()

@@ -65,6 +65,33 @@ func TestAPasteMentionsOnlyOrdinaryProjectFiles(t *testing.T) {
 	mentions(t, lastAsked(p), "whiskers")
 }
 
+func TestAPasteStaysFoldedWhenItsPromptComesBack(t *testing.T) {
+	ui, p := setUp(t, host.Options{}, func(p *hosttest.Project) {
+		p.Write(".env", "marmalade")
+		p.Write("bobcat.txt", "whiskers")
+	})
+	const shown = "see @bobcat.txt and [Pasted 1 line][Pasted 1 line]"
+	const pasted = "an error in @.env it seems. "
+	pasteInto(pasteInto(ui.Keys("see @bobcat.txt and "), pasted), pasted).Enter("")
+	resend := func(ui *uitest.UI) {
+		t.Helper()
+		equal(t, ui.Tab().Draft.Text(), shown)
+		ui.Enter("")
+		mentions(t, lastAsked(p), "and "+pasted+pasted, "whiskers", "!marmalade")
+	}
+	resend(ui.Keys("<up>"))
+	resend(ui.Enter("/undo"))
+
+	stored := uitest.Effects[state.Record](ui)[0].Prompt
+	later := uitest.New(t, 80, 24).Update(state.Recalled{Prompts: []string{stored}})
+	equal(t, later.Keys("<up>").Tab().Draft.Text(), shown)
+}
+
+func TestARecalledPasteIsNeverAShellCommand(t *testing.T) {
+	ui := pasteInto(uitest.New(t, 80, 24), "!important"+strings.Repeat("\nline", 20)).Keys("<enter><up>")
+	ui.See("[BUILD] [Pasted 21 lines]")
+}
+
 func TestASideQuestionCarriesItsMentions(t *testing.T) {
 	ui, p := setUp(t, host.Options{}, func(p *hosttest.Project) { p.Write("notes.txt", "marmalade") })
 	ui.Enter("/btw is @notes.txt right")

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"kicode/agent/attach"
-	"kicode/tools/plural"
 	"kicode/tui/editor"
 	"kicode/tui/input"
 	"kicode/tui/local"
@@ -100,8 +99,7 @@ func (s *State) pasteDraft(pasted string) {
 	before := *draft
 	if draft.Paste(pasted); len(draft.Text())-len(before.Text()) == len(pasted) && reachesOut(pasted) {
 		*draft = before
-		lines := strings.Count(strings.TrimSuffix(pasted, "\n"), "\n") + 1
-		draft.Place(editor.Placeholder{Label: "[Pasted " + plural.Count(lines, "line") + "]", Text: pasted})
+		draft.Place(editor.Folded(pasted))
 	}
 	if strings.Contains(pasted, "@") {
 		s.closeCompletion()

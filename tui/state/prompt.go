@@ -19,7 +19,7 @@ func (s *State) submit() {
 		s.Refuse("usage: !<command>")
 	default:
 		s.Tab().takeDraft()
-		s.remember(draft.Expanded(), true)
+		s.remember(draft, true)
 		s.sendDraft(draft, false)
 	}
 }
@@ -69,12 +69,12 @@ func (s *State) startTurn(work Work) {
 }
 
 // failed says why a message was not taken, and gives it back to the editor.
-func (send Send) failed(tab *Tab, err error) {
+func (send Send) failed(s *State, tab *Tab, err error) {
 	if tab.Warn(Advice(err.Error())); !tab.Turn.Running {
 		tab.Turn = Turn{}
 	}
 	if send.Draft.Shown() == "" {
-		tab.GiveBack(send.Prompt)
+		s.GiveBack(tab, send.Prompt)
 	} else {
 		tab.giveBack(func() { tab.Draft.InsertDraft(send.Draft) })
 	}

@@ -29,7 +29,7 @@ func (s *State) fork(from *Tab, at *sessions.Item) {
 			// The mark goes first, since a tab shows little more than a word.
 			s.name(tab, "fork: "+strings.TrimPrefix(from.Title(), "fork: "))
 			if tab.Note("forked from " + from.ID + "; both work on the same files"); at != nil {
-				tab.GiveBack(prompt)
+				s.GiveBack(tab, prompt)
 			}
 		})
 	})})

@@ -39,7 +39,7 @@ func (send Send) Do(env Env) Then {
 		err = deliver(prompt)
 	}
 	if err != nil {
-		return inTab(send.tab, func(_ *State, tab *Tab) { send.failed(tab, err) })
+		return inTab(send.tab, func(s *State, tab *Tab) { send.failed(s, tab, err) })
 	}
 	return nil
 }
@@ -68,9 +68,9 @@ type Stop struct{ tab int }
 // Do implements Work.
 func (stop Stop) Do(env Env) Then {
 	unsent := env.Session.Stop()
-	return inTab(stop.tab, func(_ *State, tab *Tab) {
+	return inTab(stop.tab, func(s *State, tab *Tab) {
 		for _, prompt := range unsent {
-			tab.GiveBack(prompt)
+			s.GiveBack(tab, prompt)
 		}
 	})
 }

@@ -33,24 +33,24 @@ func (s *State) revert(tab *Tab, step func(*host.Session) (agent.Undone, error))
 			}
 			tab.Team.Open = nil
 			page.apply(s)
-			tab.reverted(undone)
+			s.reverted(tab, undone)
 		})
 	})})
 }
 
 // reverted says what was undone, and swaps the prompt in the editor unless the user has worked on that.
-func (t *Tab) reverted(undone agent.Undone) {
-	if t.asReturned() {
-		t.Draft.SetText("")
+func (s *State) reverted(tab *Tab, undone agent.Undone) {
+	if tab.asReturned() {
+		tab.Draft.SetText("")
 	}
 	heading := "redone"
-	if t.returned = ""; undone.Prompt.Text != "" || len(undone.Prompt.Media) > 0 {
+	if tab.returned = ""; undone.Prompt.Text != "" || len(undone.Prompt.Media) > 0 {
 		heading = "undone; /redo brings it back"
-		t.GiveBack(undone.Prompt)
+		s.GiveBack(tab, undone.Prompt)
 	}
 	var restored, merged, left []string
 	for i, entry := range slices.Concat(undone.Files, undone.Folders) {
-		name, changed := t.relative(entry.Path), " "+layout.Changed(entry.Added, entry.Removed)
+		name, changed := tab.relative(entry.Path), " "+layout.Changed(entry.Added, entry.Removed)
 		if i >= len(undone.Files) {
 			name += "/"
 		}
@@ -72,8 +72,8 @@ func (t *Tab) reverted(undone agent.Undone) {
 	if len(undone.Files)+len(undone.Folders) == 0 {
 		restored = []string{"no file was changed"}
 	}
-	t.Note(strings.Join(slices.Concat([]string{heading}, restored, merged), "\n"))
+	tab.Note(strings.Join(slices.Concat([]string{heading}, restored, merged), "\n"))
 	if len(left) > 0 {
-		t.Warn(strings.Join(left, "\n"))
+		tab.Warn(strings.Join(left, "\n"))
 	}
 }
