@@ -21,8 +21,9 @@ type Team struct {
 	Open *Member
 
 	members    []*Member
-	jobs       []*layout.Entry // the cards of the calls in the background, oldest first
-	detachable []*layout.Entry // and of those that could be sent there
+	names      map[string]string // by id, even of those that have gone: a parent closes before its children do
+	jobs       []*layout.Entry   // the cards of the calls in the background, oldest first
+	detachable []*layout.Entry   // and of those that could be sent there
 	selected   *layout.Entry
 	oldTodos   []sessions.Todo // the list as the latest turn found it
 }

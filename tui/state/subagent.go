@@ -17,10 +17,9 @@ const failureMark = 4 * time.Second
 type Member struct {
 	agent.Subagent
 
-	created    time.Time
-	parentName string        // kept, since a parent closes before its children do
-	talk       *Tab          // its conversation, in a tab that is on no bar
-	card       *layout.Entry // the task call that waits for it
+	created time.Time
+	talk    *Tab          // its conversation, in a tab that is on no bar
+	card    *layout.Entry // the task call that waits for it
 }
 
 // Active reports whether the subagent has a prompt in hand.
@@ -82,13 +81,10 @@ func (t *Team) update(info agent.Subagent, now time.Time) (changed bool) {
 		t.members = append(t.members, m)
 	}
 	changed, m.Subagent = m.Phase != info.Phase, info
-	for _, other := range t.members {
-		if other.Parent == m.ID {
-			other.parentName = m.Name
-		} else if other.ID == m.Parent {
-			m.parentName = other.Name
-		}
+	if t.names == nil {
+		t.names = map[string]string{}
 	}
+	t.names[m.ID] = m.Name
 	if !m.Active() {
 		m.release(now)
 	}
@@ -102,7 +98,7 @@ func (t *Team) update(info agent.Subagent, now time.Time) (changed bool) {
 // bury leaves a tombstone in a closed subagent's place, which holds none of its conversation.
 func (t *Team) bury(m *Member) {
 	if i := slices.Index(t.members, m); i >= 0 {
-		t.members[i] = &Member{Subagent: m.Subagent, created: m.created, parentName: m.parentName}
+		t.members[i] = &Member{Subagent: m.Subagent, created: m.created}
 	}
 }
 
@@ -204,8 +200,10 @@ func (t *Team) Rows(now time.Time) []RosterRow {
 		}
 	}
 	for _, m := range present {
-		if !known[m.Parent] {
-			descend(RosterRow{Member: m, Via: cmp.Or(m.parentName, m.Parent)})
+		if m.Parent == "" {
+			descend(RosterRow{Member: m})
+		} else if !known[m.Parent] {
+			descend(RosterRow{Member: m, Via: cmp.Or(t.names[m.Parent], "another agent")})
 		}
 	}
 	return rows

@@ -122,7 +122,7 @@ func TestTeamFitsAnySize(t *testing.T) {
 func TestSiblingsAreOrderedAndOrphansReparented(t *testing.T) {
 	ui := uitest.New(t, 120, 40).Keys("/agents<enter>").See("0 agents")
 	orphan := subagent(ui, "/1/1", "Scout", agent.Working, 1)
-	ui.Hear(orphan).See("Scout · via /1")
+	ui.Hear(orphan).See("Scout · via another agent")
 	parent := subagent(ui, "/1", "Lead", agent.Idle, 50)
 	ui.Hear(parent, subagent(ui, "/10", "Tenth", agent.Working, 5), subagent(ui, "/9", "Ninth", agent.Working, 5),
 		subagent(ui, "/11", "Older", agent.Working, 6), subagent(ui, "/12", "Newest", agent.Starting, 0)).Miss("via")
@@ -136,6 +136,7 @@ func TestSiblingsAreOrderedAndOrphansReparented(t *testing.T) {
 	ui.See("6 agents · 1 starting · 4 working · 1 idle")
 	parent.Phase = agent.Closed
 	ui.Hear(parent).See("Scout · via Lead", "5 agents · 1 starting · 4 working")
+	ui.Hear(subagent(ui, "/1/2", "Latecomer", agent.Starting, 0)).See("Latecomer · via Lead")
 }
 
 func TestDurationsTickFreezeAndRestart(t *testing.T) {
