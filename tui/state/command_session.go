@@ -21,7 +21,7 @@ func sessionCommands() []Command {
 		{Name: "rename", Args: "<name>", Help: "Name this session", WhileBusy: true, Run: rename},
 		{Name: "resume", Args: "[id]", Help: "Go to a session, or the latest other one", WhileBusy: true, Run: resume},
 		{Name: "review", Args: "[ref]", Help: "Have the model review git's diff", Run: review},
-		{Name: "sessions", Aliases: []string{"open"}, Args: "[words]", Help: "Search, open or delete sessions", WhileBusy: true, Run: showSessions},
+		{Name: "sessions", Aliases: []string{"open"}, Args: "[words]", Help: "Search, open or delete sessions", WhileBusy: true, Run: (*State).OpenSessions},
 		{Name: "timeline", Help: "Jump to a prompt, or rewind or fork there", WhileBusy: true, Run: showTimeline},
 		{Name: "undo", Help: "Drop the last request and restore its files", Run: undo},
 		{Name: "worktrees", Args: "[name]", Help: "Open, create or remove git worktrees", WhileBusy: true, Run: showWorktrees},

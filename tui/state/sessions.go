@@ -3,6 +3,7 @@ package state
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -35,6 +36,8 @@ func resume(s *State, id string) {
 		log, err := env.Host.Store().Peek(id)
 		if err == nil {
 			err = cmp.Or(log.Close(), fmt.Errorf("%s is a subagent's session", id))
+		} else if errors.Is(err, sessions.ErrNotFound) {
+			err = fmt.Errorf("%w: %s", sessions.ErrNotFound, id) // its own advice is for the command line
 		}
 		return Failure(fmt.Errorf("%w; /sessions lists this folder's", err))
 	})})
@@ -59,7 +62,8 @@ type ListSessions struct {
 // Do implements Work.
 func (l ListSessions) Do(env Env) Then { return l.Show(env.Host.Store().List()) }
 
-func showSessions(s *State, words string) {
+// OpenSessions lists the folder's sessions, with a search for some words.
+func (s *State) OpenSessions(words string) {
 	p := &sessionPicker{stopSearch: func() {}}
 	p.List = List{Title: "Sessions", Note: "loading…", OnSearch: p.search,
 		OnClose: func(*State) { p.stopSearch() },
@@ -153,6 +157,7 @@ func (p *sessionPicker) deleted(s *State, row Row, err error) {
 		return
 	}
 	s.removeTab(s.tabOf(row.ID))
+	delete(s.older, row.ID)
 	p.all = slices.DeleteFunc(p.all, func(info sessions.Info) bool { return info.ID == row.ID })
 	p.show(s)
 	s.Say("deleted “" + row.Label + "”")

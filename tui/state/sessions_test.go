@@ -113,7 +113,7 @@ func TestResumeRenameAndExport(t *testing.T) {
 	h := p.Host(host.Options{})
 	ui := uitest.Live(t, h, tui.Options{}).Enter("/resume").See("no other session").Enter("/export").See("nothing to export")
 	id := record(t, h, "the heron", "a bird")
-	ui.Enter("/resume absent").See("/sessions lists").Enter("/resume " + id).See("a bird").Enter("/rename  Wading   birds")
+	ui.Enter("/resume absent").See("/sessions lists").Miss("--sessions").Enter("/resume " + id).See("a bird").Enter("/rename  Wading   birds")
 	listed, _ := h.Store().List()
 	equal(t, listed[0].Title, "Wading birds")
 

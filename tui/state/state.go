@@ -59,8 +59,9 @@ type State struct {
 	intake   intake
 	files    fileIndex
 
-	saving    int    // settings that are on their way to the disk
-	connected string // the base URL that /connect added, until a model of it is chosen
+	saving    int             // settings that are on their way to the disk
+	connected string          // the base URL that /connect added, until a model of it is chosen
+	older     map[string]bool // the ids of the sessions that were left off the bar
 	lastTab   int
 	blurred   bool
 	warned    bool // that quitting would stop a turn

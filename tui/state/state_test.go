@@ -189,6 +189,16 @@ func TestStoredSessionsOpenWhenVisited(t *testing.T) {
 	equal(t, uitest.Effects[state.Close](ui.Keys("/close<enter>"))[1], state.Close{Tab: 2, Hide: "a"})
 }
 
+func TestTheBarLeadsToTheSessionsThatItLeavesOut(t *testing.T) {
+	var stored []sessions.Info
+	for i := range 7 {
+		stored = append(stored, sessions.Info{ID: fmt.Sprint("s", i), Title: fmt.Sprint("chat ", i)})
+	}
+	ui := uitest.New(t, 120, 24).Update(state.Listed{Sessions: stored}).See("chat 3").Miss("chat 4")
+	ui.Click("3 older").Update(uitest.Work[state.ListSessions](ui)[0].Show(stored, nil))
+	ui.Click("chat 6").See("chat 6 ×", "2 older")
+}
+
 func TestOlderPagesLoadWithoutMovingTheView(t *testing.T) {
 	page := func(from int) (items []*sessions.Item) {
 		for i := from; i < from+60; i++ {

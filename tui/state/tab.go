@@ -12,7 +12,8 @@ import (
 	"kicode/tui/layout"
 )
 
-// earlierTabs is how many of a folder's stored sessions start on the bar.
+// earlierTabs is how many of a folder's stored sessions start on the bar. With them all,
+// Tab would open one stale session after another on its way round to the first.
 const earlierTabs = 4
 
 // Tab is one session on the bar.
@@ -112,6 +113,7 @@ func (s *State) tabOf(id string) *Tab {
 
 func (s *State) makeTab(id string) *Tab {
 	s.lastTab++
+	delete(s.older, id)
 	tab := &Tab{Key: s.lastTab, ID: id, calls: map[string]*layout.Entry{}}
 	tab.Status.State = sessions.State{Provider: s.Route.Name, BaseURL: s.Route.BaseURL, Model: s.Route.Model,
 		Variant: s.Config.Variant, Dir: s.Root, Mode: string(gate.Build)}
@@ -242,6 +244,7 @@ func (s *State) failedToOpen(tab *Tab, err error) {
 type Listed struct{ Sessions []sessions.Info }
 
 func (l Listed) apply(s *State) {
+	s.older = map[string]bool{}
 	for i, info := range l.Sessions {
 		tab := s.tabOf(info.ID)
 		if tab == nil && i < earlierTabs {
@@ -250,6 +253,11 @@ func (l Listed) apply(s *State) {
 		}
 		if tab != nil {
 			tab.title = info.Title
+		} else {
+			s.older[info.ID] = true
 		}
 	}
 }
+
+// Older counts the stored sessions that would be on the bar if it started with them all.
+func (s *State) Older() int { return len(s.older) }

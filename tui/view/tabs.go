@@ -1,6 +1,8 @@
 package view
 
 import (
+	"fmt"
+
 	"kicode/tui/layout"
 	"kicode/tui/state"
 	"kicode/tui/text"
@@ -11,6 +13,8 @@ const (
 	// tabTrim is what a tab takes besides its title: padding, a mark, the × and a gap.
 	tabTrim                  = 7
 	shortTitle, longestTitle = 8, 22
+	// olderFrom is the width from which the bar counts the sessions that it leaves out.
+	olderFrom = 60
 )
 
 func (c *canvas) showsTabs() bool {
@@ -20,7 +24,11 @@ func (c *canvas) showsTabs() bool {
 // tabs draws the bar. Titles shrink first, and then the tabs far from the one in view give way.
 func (c *canvas) tabs(area layout.Rect) {
 	area = area.Column()
-	room := area.W - len(newTab)
+	var older text.Line
+	if c.Older() > 0 && c.width >= olderFrom {
+		older = muted(fmt.Sprintf(" %d older ", c.Older()))
+	}
+	room := area.W - older.Width() - len(newTab)
 	shown := len(c.Tabs)
 	if shown*(shortTitle+tabTrim) > room {
 		room -= len("‹99 99›")
@@ -46,6 +54,7 @@ func (c *canvas) tabs(area layout.Rect) {
 	if rest := c.Tabs[first+shown:]; len(rest) > 0 {
 		x = c.moreTabs(x, area.Y, "›", rest, rest[0])
 	}
+	x = c.button(x, area.Y, older, func(s *state.State) { s.OpenSessions("") })
 	c.button(x, area.Y, text.Line{layout.Ink(text.Accent, newTab)}, func(s *state.State) { s.OpenTab("") })
 }
 
