@@ -104,6 +104,10 @@ func (c *canvas) list(area layout.Rect, list *state.List) {
 	top := min(list.Top, list.Cursor-rowIf(rows > 1), len(list.Lines)-rows)
 	top = max(top, list.Cursor-max(rows, 1)+1, 0)
 	shown := list.Lines[top:min(top+rows, len(list.Lines))]
+	// A heading over none of its rows would read as an empty group.
+	for len(shown) > 0 && shown[len(shown)-1].Row == nil {
+		shown = shown[:len(shown)-1]
+	}
 	c.box(area, list.Title, leftOut(list, shown))
 	c.onWheel(area, func(s *state.State, rows int) { list.Move(s, rows) })
 
