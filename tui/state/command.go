@@ -124,6 +124,15 @@ func (s *State) Shown() *editor.Editor {
 	return draft
 }
 
+// Named returns the "/name" that the draft begins with, if that is a command.
+func (s *State) Named() string {
+	word, _, _ := slashWord(s.Tab().Draft.Text())
+	if _, known := s.command(word); known {
+		return "/" + word
+	}
+	return ""
+}
+
 // OpenPalette lists the commands in a panel, and leaves the draft alone.
 func (s *State) OpenPalette() {
 	var rows []Row

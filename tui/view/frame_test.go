@@ -182,6 +182,30 @@ func TestACardKeepsItsTitleAndQuestionAtEverySize(t *testing.T) {
 	}
 }
 
+func TestAKnownCommandIsColouredAsItIsTyped(t *testing.T) {
+	for typed, want := range map[string]string{"/compact go on": "/compact", "/Q": "/Q", "/compactness": "", "say /help": ""} {
+		frame, _ := view.Frame(uitest.New(t, 80, 24).Keys(typed).State, 80, 24)
+		var got string
+		for _, span := range frame.Rows[frame.Cursor.Y] {
+			if span.Style.FG == text.Accent && strings.Contains(span.Text, "/") {
+				got += span.Text
+			}
+		}
+		if got != want {
+			t.Errorf("of %q, %q is coloured", typed, got)
+		}
+	}
+}
+
+func TestAListNeverEndsOnAHeading(t *testing.T) {
+	for height := 6; height < 34; height++ {
+		screen := uitest.New(t, 80, height).Keys("/settings<enter>").Screen()
+		if strings.Contains(screen, "Safety") != strings.Contains(screen, "Approval") {
+			t.Errorf("at %d rows:\n%s", height, screen)
+		}
+	}
+}
+
 func TestFramesAreTheSameWithColdAndWarmCaches(t *testing.T) {
 	long := strings.Repeat(answer+"\n\n", 3) + strings.Repeat("word ", 2000)
 	for _, markdown := range []string{"rendered", "raw"} {

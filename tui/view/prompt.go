@@ -37,6 +37,8 @@ func (c *canvas) prompt(area *layout.Rect) {
 	pill := text.Line{layout.Bold(color, "["+strings.ToUpper(mode)+"]")}
 	if tab.Draft.Empty() {
 		draft.Rows[0] = c.invitation(width)
+	} else if name := c.Named(); name != "" && draft.Above == 0 {
+		draft.Rows[0] = accented(draft.Rows[0], text.Width(name))
 	}
 	lines := make([]text.Line, padding, box.H)
 	for y, row := range draft.Rows {
@@ -65,6 +67,11 @@ func (c *canvas) prompt(area *layout.Rect) {
 		c.onClick(layout.Rect{X: words.X, Y: words.Y, W: pill.Width(), H: 1}, (*state.State).ToggleMode)
 		c.onClick(layout.Rect{X: words.X + pillWidth + width + 2, Y: words.Y, W: len(upload), H: rowIf(button)}, (*state.State).Upload)
 	}
+}
+
+// accented colours the first cells of a row.
+func accented(row text.Line, cells int) text.Line {
+	return append(text.Line{layout.Ink(text.Accent, row.Cut(0, cells).String())}, row.Cut(cells, row.Width())...)
 }
 
 func (c *canvas) invitation(width int) text.Line {
