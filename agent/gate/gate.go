@@ -14,8 +14,6 @@ import (
 // Options set up a Gate.
 type Options struct {
 	Project string
-	// Free folders can be read without asking, wherever they are.
-	Free []string
 	// Protected folders are never changed without asking, short of Yes, and are hidden from the sandbox.
 	Protected   []string
 	Approval    Approval
@@ -53,7 +51,7 @@ type policy struct {
 // left out; such a deny rule covers the whole of the tool that it names.
 func New(opts Options) *Gate {
 	g := &Gate{keep: opts.Keep, asking: make(chan struct{}, 1), policy: policy{
-		project: tools.Canonical(opts.Project), free: canonical(opts.Free), protected: canonical(opts.Protected),
+		project: tools.Canonical(opts.Project), protected: canonical(opts.Protected),
 		mode: Build, approval: cmp.Or(opts.Approval, Ask), sandboxed: sandbox.Available,
 	}}
 	g.SetRules(opts.Allow, opts.Deny)
@@ -98,6 +96,9 @@ func (g *Gate) SetApproval(approval Approval) { g.change(func(p *policy) { p.app
 func (g *Gate) SetRules(allow, deny []string) {
 	g.change(func(p *policy) { p.allow, p.deny = parseRules(allow, p.project), parseDenials(deny, p.project) })
 }
+
+// SetFree names the folders that can be read without asking, wherever they are.
+func (g *Gate) SetFree(folders ...string) { g.change(func(p *policy) { p.free = canonical(folders) }) }
 
 // SessionRules returns what the user has allowed until the session closes.
 func (g *Gate) SessionRules() []string {

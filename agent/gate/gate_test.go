@@ -29,8 +29,9 @@ func newGate(t *testing.T, opts Options) *Gate {
 			t.Fatal(err)
 		}
 	}
-	opts.Project, opts.Protected, opts.Free = filepath.Join(root, "project"), []string{filepath.Join(root, "user/.kicode")}, []string{filepath.Join(root, "user/.kicode/out")}
+	opts.Project, opts.Protected = filepath.Join(root, "project"), []string{filepath.Join(root, "user/.kicode")}
 	g := New(opts)
+	g.SetFree(filepath.Join(root, "user/.kicode/out"))
 	g.policy.sandboxed = func(string) error { return nil }
 	return g
 }

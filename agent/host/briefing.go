@@ -11,8 +11,9 @@ import (
 	"kicode/tools/shell"
 )
 
-func (s *Session) briefing(dir string) agent.Briefing {
-	canRead := s.canRead()
+// briefing also lets the model read the skills that it tells of.
+func (s *Session) briefing(dir string, g *gate.Gate) agent.Briefing {
+	canRead := readable(g)
 	files, warnings := instructions.Load(s.host.home, dir, canRead)
 	skills, more := instructions.Skills(s.host.home, dir, canRead)
 	for _, warning := range slices.Concat(warnings, more) {
@@ -20,11 +21,17 @@ func (s *Session) briefing(dir string) agent.Briefing {
 	}
 	briefing := agent.Briefing{Date: time.Now().Format(time.DateOnly), Shell: shell.Choose().Describe(),
 		Instructions: asInstructions(dir, files)}
+	free := []string{s.outputDir()}
 	for _, skill := range skills {
+		// Those of the user, and of the repository above dir, lie outside the project.
+		if !tools.Within(dir, skill.Dir) && !tools.Within(skill.Dir, dir) {
+			free = append(free, skill.Dir)
+		}
 		if !skill.Manual {
 			briefing.Skills = append(briefing.Skills, agent.Skill{Name: skill.Name, Description: skill.Description, Path: shorten(dir, skill.Path)})
 		}
 	}
+	g.SetFree(free...)
 	return briefing
 }
 

@@ -81,6 +81,22 @@ func TestAFolderBringsItsOwnInstructionsAndEdge(t *testing.T) {
 	}
 }
 
+func TestASkillCanBeReadAsSoonAsItIsListed(t *testing.T) {
+	p := hosttest.New(t)
+	h := p.Host(host.Options{})
+	s := open(t, h, host.Open{})
+	for _, name := range []string{"first", "later"} {
+		path := filepath.Join(p.Home, "skills", name, "SKILL.md")
+		p.Write(path, "---\ndescription: d\n---\nsteps of "+name)
+		p.Play(script.Call("read", fmt.Sprintf(`{"path":%q}`, path)), script.Say("done"))
+		h.Reload()
+		turn(t, s)
+		if results := p.Last().Results(); !strings.Contains(results[len(results)-1], "steps of "+name) {
+			t.Errorf("got %q", results)
+		}
+	}
+}
+
 func TestASessionWhoseProviderHasMovedSaysSoAndSendsNoKey(t *testing.T) {
 	p := hosttest.New(t, script.Say("done"))
 	h := p.Host(host.Options{})

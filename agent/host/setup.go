@@ -38,16 +38,16 @@ func (s *Session) assemble(state *sessions.State) agent.Setup {
 		s.gate.SetApproval(gate.Approval(s.approve))
 	}
 
-	canRead, c := readable(s.gate), settings.Compaction
+	g, c := s.gate, settings.Compaction
 	setup := agent.Setup{
 		Model:     s.chain.model,
 		Workspace: s.workspace,
-		Gate:      s.gate,
+		Gate:      g,
 		Hooks: hooks.Hooks{Config: settings.Hooks, Workspace: s.workspace,
 			WatchTurnEnd: func(ctx context.Context) func() { return s.WatchTurnEnd(ctx) }},
-		Briefing: sync.OnceValue(func() agent.Briefing { return s.briefing(f.dir) }),
+		Briefing: sync.OnceValue(func() agent.Briefing { return s.briefing(f.dir, g) }),
 		Nested: func(path string) []agent.Instructions {
-			return asInstructions(f.dir, instructions.Nested(f.dir, path, canRead))
+			return asInstructions(f.dir, instructions.Nested(f.dir, path, readable(g)))
 		},
 		External:  s.externalTools,
 		Harnesses: h.harnesses(settings),
@@ -90,21 +90,15 @@ func (s *Session) newGate(dir string) *gate.Gate {
 	h := s.host
 	options := gate.Options{
 		Project:   dir,
-		Free:      []string{s.outputDir()},
 		Protected: []string{h.home},
 		Keep:      func(rules []string) error { return config.KeepRules(h.home, dir, rules) },
-	}
-	// Skills are read with the read tool. Those of the user and of the repository above dir lie outside it.
-	skills, _ := instructions.Skills(h.home, dir, func(string) bool { return true })
-	for _, skill := range skills {
-		if !tools.Within(dir, skill.Dir) && !tools.Within(skill.Dir, dir) {
-			options.Free = append(options.Free, skill.Dir)
-		}
 	}
 	if h.options.Yes {
 		options.Approval = gate.Yes
 	}
-	return gate.New(options)
+	g := gate.New(options)
+	g.SetFree(s.outputDir())
+	return g
 }
 
 func (s *Session) externalTools(ctx context.Context, window int) []tools.Tool {
