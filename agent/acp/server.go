@@ -8,7 +8,6 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
-	"sync"
 
 	sdk "github.com/coder/acp-go-sdk"
 
@@ -181,11 +180,9 @@ func (s *server) closeSession(r *link.Request) error {
 
 func (s *server) close() (err error) {
 	failures := make(chan error, len(s.sessions))
-	var closing sync.WaitGroup
 	for _, open := range s.sessions {
-		closing.Go(func() { failures <- open.close() })
+		go func() { failures <- open.close() }()
 	}
-	closing.Wait()
 	for range s.sessions {
 		err = errors.Join(err, <-failures)
 	}

@@ -60,9 +60,7 @@ func (c *call) subject() string {
 	return strings.TrimPrefix(strings.Join(strings.Fields(fmt.Sprintf("%.200s", c.title)), " "), tool+" ")
 }
 
-func resolve(dir, path string) string {
-	return tools.Canonical((&tools.Workspace{Dir: dir}).Resolve(path))
-}
+func resolve(dir, path string) string { return (&tools.Workspace{Dir: dir}).Resolve(path) }
 
 // paths lists every file that the call names.
 func (c *call) paths(dir string) []string {

@@ -13,10 +13,8 @@ import (
 	"kicode/tools/process"
 )
 
-const (
-	// exitGrace is how long a harness has to leave by itself once its input closes.
-	exitGrace = 500 * time.Millisecond
-)
+// exitGrace is how long a harness has to leave by itself once its input closes.
+const exitGrace = 500 * time.Millisecond
 
 // child is a harness's process, and the link to it.
 type child struct {

@@ -181,8 +181,8 @@ func (l *Link) route(line []byte, handle func(*Request)) error {
 	}
 	var m incoming
 	err := json.Unmarshal(line, &m)
-	switch {
-	case errors.As(err, new(*json.SyntaxError)):
+	switch _, malformed := errors.AsType[*json.SyntaxError](err); {
+	case malformed:
 		return ParseError.Errorf("a line is not JSON: %v", err)
 	case err != nil || m.Method == "" && m.ID == nil:
 		return InvalidRequest.Errorf("each line must be one JSON-RPC object")
