@@ -168,9 +168,7 @@ func (d *document) put(place *hujson.Value, value any, spread bool, indent, step
 // indentOf returns the indentation of the last member that starts a line.
 func indentOf(parent *hujson.Object) (string, bool) {
 	for _, member := range slices.Backward(parent.Members) {
-		before := string(member.Name.BeforeExtra)
-		if start := strings.LastIndexByte(before, '\n'); start >= 0 {
-			line := before[start+1:]
+		if _, line, found := strings.CutLast(string(member.Name.BeforeExtra), "\n"); found {
 			return line[:len(line)-len(strings.TrimLeft(line, blanks))], true
 		}
 	}

@@ -147,7 +147,7 @@ func (w *worker) await(t *turn, prompt string) error {
 				w.child.Notify(sdk.AgentMethodSessionCancel, sdk.CancelNotification{SessionId: w.session})
 			}()
 			select {
-			case <-answered:
+			case <-answered: //nolint:errcheck // the cancellation is the outcome, whatever the child says
 			case <-time.After(w.patience.settle):
 				w.child.end()
 			}
