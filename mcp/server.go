@@ -170,7 +170,7 @@ func (s *server) expand(declared map[string]string) (map[string]string, error) {
 // explain turns an error into one bounded line with no secret in it.
 func (s *server) explain(err error) string {
 	if errors.Is(err, errNeedsLogin) {
-		return "it needs a login; start kicode, open /mcps and reconnect it"
+		return "it needs a login, which reconnecting it in /mcps starts"
 	}
 	text := s.expanded.Redact(s.pool.opts.Keys.Redact(err.Error()))
 	return shorten(strings.Join(strings.Fields(text), " "), maxProblem)
