@@ -89,6 +89,15 @@ func (c *console) read(wait time.Duration) (data []byte, resized bool, err error
 	return data, false, err
 }
 
+// cellSize is in pixels, and zero if the terminal has not told the system.
+func (c *console) cellSize() (w, h int) {
+	size, err := unix.IoctlGetWinsize(c.fd, unix.TIOCGWINSZ)
+	if err != nil || size.Col == 0 || size.Row == 0 {
+		return 0, 0
+	}
+	return int(size.Xpixel / size.Col), int(size.Ypixel / size.Row)
+}
+
 func (c *console) wake() { _, _ = c.waker.Write([]byte{0}) }
 
 func (c *console) close() {

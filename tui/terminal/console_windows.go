@@ -121,6 +121,9 @@ func (c *console) addKey(record inputRecord) {
 	}
 }
 
+// cellSize is unknown to the Windows console.
+func (c *console) cellSize() (w, h int) { return 0, 0 }
+
 func (c *console) wake() { _ = windows.SetEvent(c.woken) }
 
 func (c *console) close() { _ = windows.CloseHandle(c.woken) }

@@ -20,8 +20,11 @@ type probe struct {
 	complete, sent bool
 }
 
-func newProbe(getenv func(string) string) probe {
-	return probe{multiplexed: getenv("TMUX") != "" || getenv("STY") != ""}
+// newProbe starts from the system's word on the cell size, since xterm refuses that query by default.
+func newProbe(getenv func(string) string, cellWidth, cellHeight int) probe {
+	p := probe{multiplexed: getenv("TMUX") != "" || getenv("STY") != ""}
+	p.found.Pictures.CellWidth, p.found.Pictures.CellHeight = cellWidth, cellHeight
+	return p
 }
 
 // take reports whether the event was an answer.

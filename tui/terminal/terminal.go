@@ -74,7 +74,8 @@ func open(in, out *os.File, quit Quit) (*Terminal, error) {
 		out: out, console: console, mouse: true, quit: quit, quitting: make(chan os.Signal, len(quitSignals)),
 		events: make(chan input.Event, eventBuffer), signals: make(chan os.Signal, 16), closed: make(chan struct{}),
 	}
-	t.reader = &reader{terminal: t, probe: newProbe(os.Getenv), answered: make(chan struct{})}
+	cellWidth, cellHeight := console.cellSize()
+	t.reader = &reader{terminal: t, probe: newProbe(os.Getenv, cellWidth, cellHeight), answered: make(chan struct{})}
 	signal.Notify(t.quitting, quitSignals...)
 	notifyOfChanges(t.signals)
 	t.mu.Lock()

@@ -278,3 +278,12 @@ func TestAFileIsRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestTheCellSizeIsKnownWithoutAnAnswer(t *testing.T) {
+	r := newRig(t)
+	if err := pty.Setsize(r.pty, &pty.Winsize{Cols: 80, Rows: 24, X: 80*7 + 4, Y: 24*15 + 4}); err != nil {
+		t.Fatal(err)
+	}
+	r.run(os.Args[0])
+	r.press("\x1b[?62;4c", "input.Capabilities{false false false {3 7 15}}")
+}
