@@ -4,10 +4,15 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"kicode/agent"
 	"kicode/agent/gate"
@@ -89,7 +94,14 @@ func Converse(ctx context.Context, h *host.Host, options Options) error {
 
 func (r *repl) readLines() {
 	defer close(r.lines)
-	scanner := bufio.NewScanner(r.In)
+	in := bufio.NewReader(r.In)
+	scanner := bufio.NewScanner(in)
+	// Only UTF-16 goes through the decoder, which would hold back a short first line until more came.
+	if first, err := in.Peek(1); err == nil && first[0] >= 0xfe {
+		scanner = bufio.NewScanner(transform.NewReader(in, unicode.BOMOverride(transform.Nop)))
+	} else if errors.Is(err, io.EOF) {
+		return // a terminal gives its end of input only once
+	}
 	scanner.Buffer(nil, agent.MaxPrompt)
 	for scanner.Scan() {
 		r.lines <- disk.Text(scanner.Bytes())

@@ -1,0 +1,42 @@
+package plain
+
+import (
+	"io"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+)
+
+func linesOf(in io.Reader) <-chan string {
+	r := &repl{In: in, lines: make(chan string)}
+	go r.readLines()
+	return r.lines
+}
+
+func TestPromptsAreReadHoweverTheyWereSaved(t *testing.T) {
+	want := []string{"héllo", "上", "last"} // in UTF-16, one byte of 上 is a line feed
+	for _, form := range []encoding.Encoding{
+		unicode.UTF8, unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
+	} {
+		saved, err := form.NewEncoder().String(strings.Join(want, "\r\n") + "\r\n")
+		var got []string
+		for line := range linesOf(strings.NewReader(saved)) {
+			got = append(got, line)
+		}
+		if err != nil || !slices.Equal(got, want) {
+			t.Errorf("%v gave %q, %v", form, got, err)
+		}
+	}
+}
+
+func TestAShortFirstLineDoesNotWaitForMore(t *testing.T) {
+	in, out := io.Pipe()
+	defer out.Close()
+	lines := linesOf(in)
+	if _, err := io.WriteString(out, "a\n"); err != nil || <-lines != "a" {
+		t.Errorf("the line was lost: %v", err)
+	}
+}
