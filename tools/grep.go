@@ -62,9 +62,18 @@ func grepFilter(glob string) (wanted func(path string) bool, err error) {
 	}
 	glob, excludes := strings.CutPrefix(filepath.ToSlash(glob), "!")
 	if strings.Contains(glob, ",") && !strings.Contains(glob, "{") {
-		glob = "{" + strings.ReplaceAll(glob, ", ", ",") + "}"
+		if glob = "{" + strings.ReplaceAll(glob, ", ", ",") + "}"; excludes {
+			glob = strings.ReplaceAll(glob, ",!", ",")
+		}
 	}
-	filter, err := newNameFilter(strings.TrimPrefix(strings.TrimPrefix(glob, "./"), "**/"))
+	glob, slashed := strings.CutSuffix(strings.TrimPrefix(strings.TrimPrefix(glob, "./"), "**/"), "/")
+	filter, err := newNameFilter(glob)
+	// A folder stands for what is in it, or "!vendor" would silently exclude nothing.
+	if slashed || excludes {
+		for _, pattern := range filter {
+			filter = append(filter, pattern+"/**")
+		}
+	}
 	filter = filter.anywhere()
 	return func(path string) bool { return filter.matches(path) != excludes }, err
 }

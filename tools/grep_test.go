@@ -42,11 +42,19 @@ func TestGlobPatterns(t *testing.T) {
 func TestGrepChoosesFiles(t *testing.T) {
 	f := searchFixture(t)
 	for glob, want := range map[string]string{
-		"*.{ts,css}":  "a.ts:1:oak\nsrc/c.css:1:oak",
-		"*.ts, *.css": "a.ts:1:oak\nsrc/c.css:1:oak",
-		"src/*":       "src/c.css:1:oak",
-		"!src/**":     ".ci/b.yml:1:oak\na.ts:1:oak",
-		"*.zig":       `[No matches: no file fits the glob "*.zig".]`,
+		"*.{ts,css}":    "a.ts:1:oak\nsrc/c.css:1:oak",
+		"*.ts, *.css":   "a.ts:1:oak\nsrc/c.css:1:oak",
+		"src/*":         "src/c.css:1:oak",
+		"!src/**":       ".ci/b.yml:1:oak\na.ts:1:oak",
+		"!src":          ".ci/b.yml:1:oak\na.ts:1:oak",
+		"!src/":         ".ci/b.yml:1:oak\na.ts:1:oak",
+		"!src, .ci":     "a.ts:1:oak",
+		"!*.{ts,yml}":   "src/[id]/d.tsx:1:oak\nsrc/c.css:1:oak",
+		"!*.ts, !*.yml": "src/[id]/d.tsx:1:oak\nsrc/c.css:1:oak",
+		"src/":          "src/[id]/d.tsx:1:oak\nsrc/c.css:1:oak",
+		"!*.ts*":        ".ci/b.yml:1:oak\nsrc/c.css:1:oak",
+		"!src/*":        ".ci/b.yml:1:oak\na.ts:1:oak",
+		"*.zig":         `[No matches: no file fits the glob "*.zig".]`,
 	} {
 		f.gives("grep", arguments{"pattern": "oak", "glob": glob}, want)
 	}
