@@ -53,10 +53,13 @@ func readImage(path, kind string) (Result, error) {
 	media := providers.Media{Type: kind, Name: filepath.Base(path), Data: data}
 	text := fmt.Sprintf("%s is a %s", media.Name, about)
 	if max(size.Width, size.Height) > maxSentSide || len(data) > maxSentBytes {
-		if media.Type, media.Data, err = shrink(data, kind); err != nil {
-			return Result{}, fmt.Errorf("the image is damaged: %w", err)
-		}
+		media.Type, media.Data, err = shrink(data, kind)
 		text += fmt.Sprintf(", reduced to at most %d pixels a side", maxSentSide)
+	} else if kind != "image/webp" { // whose decoder also refuses animations
+		_, _, err = image.Decode(bytes.NewReader(data))
+	}
+	if err != nil {
+		return Result{}, fmt.Errorf("the image is damaged: %w", err)
 	}
 	return Result{Text: text + ".", Media: []providers.Media{media}, Outcome: about}, nil
 }

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"fmt"
 	"image"
+	"image/gif"
+	"image/jpeg"
 	"image/png"
 	"os"
 	"strings"
@@ -80,5 +82,22 @@ func TestImagesAreSentAtASizeThatEndpointsTake(t *testing.T) {
 		if got := fmt.Sprintf("%dx%d", size.Width, size.Height); err != nil || got != want || result.Media[0].Type != "image/png" {
 			t.Errorf("width %d was sent as %s, %v", width, got, err)
 		}
+	}
+}
+
+func TestAnImageThatWasCutShortIsNotSent(t *testing.T) {
+	f, picture := newFixture(t), image.NewGray(image.Rect(0, 0, 64, 64))
+	for i := range picture.Pix {
+		picture.Pix[i] = byte(i * i / 7)
+	}
+	var asPNG, asJPEG, asGIF bytes.Buffer
+	f.must(png.Encode(&asPNG, picture))
+	f.must(jpeg.Encode(&asJPEG, picture, nil))
+	f.must(gif.Encode(&asGIF, picture, nil))
+	for _, file := range []string{asPNG.String(), asJPEG.String(), asGIF.String()} {
+		f.put("shot", file)
+		f.says("read", arguments{"path": "shot"}, "64×64 image")
+		f.put("shot", file[:len(file)*3/4])
+		f.says("read", arguments{"path": "shot"}, "the image is damaged")
 	}
 }
