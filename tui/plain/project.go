@@ -7,6 +7,7 @@ import (
 
 	"kicode/agent/config"
 	"kicode/agent/host"
+	"kicode/tui/text"
 )
 
 // Init records the settings in effect in the project's file.
@@ -21,7 +22,7 @@ func Init(h *host.Host, flags config.Flags, streams Streams) error {
 	if changed {
 		outcome = "now records the settings in effect"
 	}
-	_, err = fmt.Fprintln(streams.Out, cleanLines(filepath.Join(h.Root(), config.FileName)), outcome)
+	_, err = fmt.Fprintln(streams.Out, text.Clean(filepath.Join(h.Root(), config.FileName)), outcome)
 	return err
 }
 
@@ -36,13 +37,13 @@ func Trust(h *host.Host, streams Streams) error {
 	if err := h.Trust(untrusted); err != nil {
 		return err
 	}
-	_, err := fmt.Fprintln(streams.Out, cleanLines(fmt.Sprintf("%s is trusted until this changes:\n%s", untrusted.Path, untrusted.Text)))
+	_, err := fmt.Fprintln(streams.Out, text.Clean(fmt.Sprintf("%s is trusted until this changes:\n%s", untrusted.Path, untrusted.Text)))
 	return err
 }
 
 // Warn writes what was wrong with the settings, for commands that open no session.
 func Warn(h *host.Host, w io.Writer) {
 	for _, warning := range h.Config().Warnings {
-		fmt.Fprintln(w, "kicode:", cleanLines(warning))
+		fmt.Fprintln(w, "kicode:", text.Clean(warning))
 	}
 }

@@ -117,7 +117,7 @@ func (r *repl) prompt() <-chan string {
 }
 
 func (r *repl) say(format string, args ...any) {
-	fmt.Fprintln(r.Err, cleanLines(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(r.Err, text.Clean(fmt.Sprintf(format, args...)))
 }
 
 // ask returns the next line, which is empty when there will be none.

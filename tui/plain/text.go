@@ -81,7 +81,7 @@ func (o *textOutput) finish(*host.Session, agent.TurnEnded) error { return nil }
 // words passes a pipe exactly what the model wrote, and a terminal nothing that it would obey.
 func (o *textOutput) words(words string) error {
 	if o.OutIsTerminal {
-		words = cleanLines(words)
+		words = text.Clean(words)
 	}
 	if words == "" {
 		return nil
@@ -108,17 +108,8 @@ func (o *textOutput) aside(format string, args ...any) {
 	if len(line) > maxAside {
 		line = line[:maxAside] + "…"
 	}
-	fmt.Fprintln(o.Err, cleanLines(line))
-}
-
-// cleanLines removes controls and escape sequences, and keeps line ends.
-func cleanLines(words string) string {
-	lines := strings.Split(words, "\n")
-	for i, line := range lines {
-		lines[i] = text.Clean(line)
-	}
-	return strings.Join(lines, "\n")
+	fmt.Fprintln(o.Err, text.Clean(line))
 }
 
 // Complain writes an error as the last word of a run.
-func Complain(w io.Writer, err error) { fmt.Fprintln(w, "kicode:", cleanLines(err.Error())) }
+func Complain(w io.Writer, err error) { fmt.Fprintln(w, "kicode:", text.Clean(err.Error())) }
