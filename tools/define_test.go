@@ -34,6 +34,8 @@ func TestSchemaComesFromTheStruct(t *testing.T) {
 func TestSlipsInArgumentsAreForgiven(t *testing.T) {
 	for args, want := range map[string]sampleArgs{
 		`{"filePath":"a","count":"3","all":"True"}`:   {Path: "a", Count: 3, All: true},
+		`{"path":"b","path":"a"}`:                     {Path: "a"},
+		"{\"path\":\"\xff\\ud800\"}":                  {Path: "\ufffd\ufffd"},
 		`{"PATH":"a","count":null,"all":""}`:          {Path: "a"},
 		`{"file_path":"b","path":"a","count":2.0}`:    {Path: "a", Count: 2},
 		`{"path":7,"tags":"x","mood":"Wild"}`:         {Path: "7", Tags: []string{"x"}, Mood: "wild"},
