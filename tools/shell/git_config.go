@@ -50,7 +50,8 @@ func (p *probe) checkRepository(submodules bool) error {
 
 func startsProgram(key, value string) bool {
 	section, _, _ := strings.Cut(key, ".")
-	switch section + " " + key[strings.LastIndexByte(key, '.')+1:] {
+	_, name, _ := strings.CutLast(key, ".")
+	switch section + " " + name {
 	case "core fsmonitor":
 		return !slices.Contains([]string{"", "true", "false"}, value)
 	case "filter clean", "filter smudge", "filter process":
