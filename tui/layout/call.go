@@ -26,16 +26,6 @@ type Live struct {
 	Doing string
 }
 
-// Pulse is the glyph for work that is about to begin.
-func (l Look) Pulse() string { return l.cycle(2*SpinnerStep, "◇", "◈", "◆", "◈") }
-
-func (l Look) cycle(step time.Duration, frames ...string) string {
-	if !l.Animated() {
-		return frames[0]
-	}
-	return frames[uint64(l.Now.UnixMilli()/step.Milliseconds())%uint64(len(frames))]
-}
-
 // maxLiveOutput is how much of a running call's output is kept for its tail.
 const maxLiveOutput = 8 << 10
 

@@ -1,5 +1,15 @@
 package state
 
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"kicode/agent/config"
+	"kicode/agent/gate"
+)
+
 func setupCommands() []Command {
 	commands := []Command{
 		{Name: "models", Aliases: []string{"model"}, Args: "[free|name]", Help: "Choose the model", Run: chooseModel},
@@ -25,4 +35,67 @@ func setupCommands() []Command {
 		commands[i].WhileBusy = true
 	}
 	return commands
+}
+
+// chooseWord sets a value for the session, from an argument or a list in which Ctrl+S also saves it.
+func (s *State) chooseWord(title, key, arg, current string, details map[string]string, set func(s *State, value string)) {
+	values := config.Values(key)
+	if arg = strings.ToLower(arg); slices.Contains(values, arg) {
+		set(s, arg)
+		return
+	}
+	var rows []Row
+	for _, value := range values {
+		rows = append(rows, Row{ID: value, Label: value, Detail: details[value], Current: value == current})
+	}
+	if arg != "" {
+		s.Refuse("choose from " + strings.Join(values, ", "))
+		return
+	}
+	keep := func(s *State, row Row) {
+		if row.ID == "" {
+			return
+		}
+		s.Panel = nil
+		set(s, row.ID)
+		s.inSession(func(env Env) Then {
+			stored := row.ID
+			if stored == defaultVariant {
+				stored = ""
+			}
+			err := env.Host.Save(key, stored)
+			return reloaded(env, savedAs(env, err, key+" "+row.ID, key))
+		})
+	}
+	s.Choose(&List{Title: title, Keys: []ListKey{{"ctrl+s", "set default", keep}}, OnChoose: func(s *State, row Row) { set(s, row.ID) }}, rows)
+}
+
+const defaultVariant = "default"
+
+func chooseVariant(s *State, name string) {
+	details := map[string]string{defaultVariant: "left to the endpoint", "none": "no reasoning", "xhigh": "few models take it", "max": "few models take it"}
+	s.chooseWord("Reasoning effort", "variant", name, cmp.Or(s.Tab().Status.Variant, defaultVariant), details, func(s *State, variant string) {
+		s.inSession(func(env Env) Then { return saying(env.Session.SetVariant(variant), "reasoning effort: "+variant) })
+	})
+}
+
+func chooseApproval(s *State, name string) {
+	details := map[string]string{
+		string(gate.Ask):   "asks before edits and commands",
+		string(gate.Edits): "edits in the project run unasked",
+		string(gate.Auto):  "sandboxed commands run unasked too",
+	}
+	s.chooseWord("Approval", approveKey, name, s.setting(approveKey), details, func(s *State, level string) {
+		s.inSession(func(env Env) Then { return saying(setApproval(env, gate.Approval(level)), details[level]) })
+	})
+}
+
+func setApproval(env Env, level gate.Approval) error {
+	if err := env.Session.SetApproval(level); err != nil || level != gate.Auto {
+		return err
+	}
+	if err := env.Session.Sandbox(); err != nil {
+		return fmt.Errorf("commands will still ask: %w", err)
+	}
+	return nil
 }

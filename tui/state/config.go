@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"maps"
 	"reflect"
 	"slices"
@@ -136,4 +137,16 @@ func savedAs(env Env, err error, what string, keys ...string) Then {
 		return func(s *State) { s.Refuse("saved, but " + source + " overrides it") }
 	}
 	return saying(err, "saved: "+what)
+}
+
+func reload(s *State, _ string) {
+	tab := s.Tab()
+	s.inSession(func(env Env) Then {
+		env.Host.Reload()
+		settings, own := loadConfig(env), env.Session.Config()
+		return func(s *State) {
+			s.raise(tab, own, s.configure(settings))
+			tab.Note("reloaded " + cmp.Or(s.shortenAll(own.Files), "the instructions; there is no kicode.json"))
+		}
+	})
 }

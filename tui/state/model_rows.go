@@ -2,12 +2,10 @@ package state
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"kicode/agent/config"
 	"kicode/providers"
 	"kicode/providers/catalog"
 	"kicode/tools/plural"
@@ -78,18 +76,6 @@ func (p *modelPicker) refresh() {
 	} else {
 		p.list.setRows(rows)
 	}
-}
-
-func (shelf Shelf) reason(err error) string {
-	if errors.Is(err, config.ErrNoKey) {
-		return "no key: set " + shelf.Endpoint.KeyEnv
-	}
-	if failure, ok := errors.AsType[*providers.Error](err); ok && failure.Status != 0 {
-		return fmt.Sprintf("refused to list its models (HTTP %d)", failure.Status)
-	} else if ok {
-		return "could not be reached"
-	}
-	return "cannot be used: " + err.Error()
 }
 
 // shortcuts are the rows for those of some choices whose endpoint is in the list.

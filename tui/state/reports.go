@@ -38,15 +38,6 @@ func (s *State) report(title string, find func(Env) *layout.Sheet) {
 	})})
 }
 
-// Dollars returns a cost to the cent, or to two digits where that would hide it.
-func Dollars(cost float64) string {
-	decimals := 2
-	if cost > 0 && cost < 0.1 {
-		decimals = min(1-int(math.Floor(math.Log10(cost))), 8)
-	}
-	return "$" + strconv.FormatFloat(cost, 'f', decimals, 64)
-}
-
 // share returns a number of tokens against a limit, or "" if there is no limit.
 func share(used, limit int) string {
 	if limit <= 0 {
@@ -91,7 +82,7 @@ func showStats(s *State, _ string) {
 		cached = fmt.Sprintf("%d%% of input (%s)", int(rate*100), layout.Tokens(usage.Cached))
 	}
 	if usage.Cost != nil {
-		cost = Dollars(*usage.Cost)
+		cost = layout.Dollars(*usage.Cost)
 	}
 	s.Panel = &Pager{Title: "Stats", Body: facts(
 		"Input tokens", input, "Output tokens", output, "Cache hits", cached, "Cost", cost,
@@ -187,32 +178,4 @@ func ContextSheet(shares []agent.Share, window, compactsAt int) *layout.Sheet {
 		sheet.Add(nil, text.Plain("Compacts at "+layout.Tokens(compactsAt)+"; /compact does it now.", text.Style{FG: text.Muted}))
 	}
 	return sheet
-}
-
-func budget(s *State, amount string) {
-	tab := s.Tab()
-	tell := func(status agent.Status) Then {
-		return func(*State) {
-			spent := status.Usage.Total()
-			tab.Note("budget: " + cmp.Or(share(spent, status.Budget), "none; "+layout.Tokens(spent)+" tokens so far"))
-		}
-	}
-	tokens, ok := parseTokens(amount)
-	if amount != "" && !ok {
-		s.Refuse("usage: /budget 500000, or 500k; 0 removes it")
-		return
-	}
-	s.inSession(func(env Env) Then {
-		if amount != "" {
-			env.Session.SetBudget(tokens)
-		}
-		return tell(env.Session.Status())
-	})
-}
-
-// parseTokens reads a count such as 500000, 500,000, 500k or 1.5m.
-func parseTokens(amount string) (int, bool) {
-	n, err := strconv.ParseFloat(strings.NewReplacer(",", "", "_", "", "k", "e3", "m", "e6").Replace(strings.ToLower(amount)), 64)
-	whole := math.Round(n)
-	return int(whole), err == nil && n >= 0 && n <= math.MaxInt32 && math.Abs(n-whole) < 1e-6
 }

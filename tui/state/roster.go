@@ -3,7 +3,6 @@ package state
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"kicode/agent"
 	"kicode/sessions"
@@ -101,27 +100,6 @@ func (t *Tab) viewed() *layout.Transcript {
 
 // Active reports whether a background call or a subagent is at work.
 func (t *Team) Active() bool { return len(t.jobs) > 0 || t.Working() > 0 }
-
-// wake returns when the tab's team next needs a Tick, or zero for never.
-func (t *Tab) wake(now time.Time, animated bool) time.Time {
-	team := &t.Team
-	var due []time.Time
-	if animated && len(team.jobs) > 0 {
-		due = append(due, now.Truncate(layout.BackgroundStep).Add(layout.BackgroundStep))
-	}
-	if animated && (team.Shown && team.Working() > 0 || team.Open != nil && team.Open.Active()) {
-		due = append(due, now.Truncate(layout.SpinnerStep).Add(layout.SpinnerStep))
-	}
-	for _, m := range team.members {
-		if team.Shown && m.Marked(now) {
-			due = append(due, m.Finished.Add(failureMark))
-		}
-	}
-	if len(due) == 0 {
-		return time.Time{}
-	}
-	return slices.MinFunc(due, time.Time.Compare)
-}
 
 // Todos returns the model's list. One that is all done is shown only until the turn that finished it ends.
 func (t *Tab) Todos() []sessions.Todo {

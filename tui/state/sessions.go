@@ -162,26 +162,3 @@ func (p *sessionPicker) deleted(s *State, row Row, err error) {
 	p.show(s)
 	s.Say("deleted “" + row.Label + "”")
 }
-
-// offerRemoval gives a list a key that removes a row. Ask may refuse, or else
-// confirm: put a question, whose removal runs if the very next key is y. That is
-// another key, so that holding the first down removes nothing.
-func (l *List) offerRemoval(label string, ask func(s *State, row Row, confirm func(s *State, question string, remove Then))) {
-	const key = "ctrl+d"
-	var asked string // the row's ID
-	var agreed Then
-	l.Keys = append(l.Keys, ListKey{Key: key, Label: label, Run: func(s *State, row Row) {
-		if agreed = nil; row.Value != nil {
-			ask(s, row, func(s *State, question string, remove Then) {
-				asked, agreed = row.ID, remove
-				s.Refuse("press y to " + question)
-			})
-		}
-	}}, ListKey{Key: "y", Run: func(s *State, row Row) {
-		if agreed != nil && s.lastKey == key && row.ID == asked {
-			agreed(s)
-		} else {
-			l.Search.Insert("y")
-		}
-	}})
-}

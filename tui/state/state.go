@@ -111,25 +111,3 @@ func (s *State) Say(remark string) { s.Flash = Flash{Text: remark} }
 
 // Refuse shows, in passing, why something was not done.
 func (s *State) Refuse(reason string) { s.Flash = Flash{Text: reason, Warning: true} }
-
-// Wake returns when the state next needs a Tick. It is zero while nothing depends on the time.
-func (s *State) Wake() time.Time {
-	own, team := s.ownWake(), s.Tab().wake(s.Now, s.Look(0).Animated())
-	if own.IsZero() || !team.IsZero() && team.Before(own) {
-		return team
-	}
-	return own
-}
-
-func (s *State) ownWake() time.Time {
-	if due := s.intake.burst.due(); !due.IsZero() {
-		return due
-	}
-	if s.watched != nil && !s.watched.guard().Armed {
-		return s.watched.guard().quietSince.Add(armDelay)
-	}
-	if s.Tab().Busy() && s.Card() == nil && s.Look(0).Animated() {
-		return s.Now.Truncate(layout.SpinnerStep).Add(layout.SpinnerStep)
-	}
-	return time.Time{}
-}

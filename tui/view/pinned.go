@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -24,6 +25,49 @@ func (c *canvas) pinned(area *layout.Rect) {
 	c.sidework(area)
 	c.todos(area)
 	takeBottom(area, rowIf(c.height >= roomy && c.Card() == nil))
+}
+
+// pending pins the messages that the model has not been given yet.
+func (c *canvas) pending(area *layout.Rect) {
+	var lines []text.Line
+	for _, message := range c.Tab().Pending.Steering {
+		lines = append(lines, text.Line{layout.Ink(text.Accent, "  steering "), layout.Ink(text.Default, message)})
+	}
+	for _, message := range c.Tab().Pending.Queued {
+		lines = append(lines, text.Line{layout.Ink(text.Info, "  queued   "), layout.Ink(text.Muted, message)})
+	}
+	rows := takeBottom(area, min(len(lines), 4, (area.H+1)/3)).Column()
+	if rows.H > 1 && len(lines) > rows.H {
+		lines[rows.H-1] = muted(fmt.Sprintf("  … %d more", len(lines)-rows.H+1))
+	}
+	for y := range rows.H {
+		c.put(rows.Row(y), lines[y])
+	}
+}
+
+// activity says what the turn is doing, and whether there is more below the view.
+func (c *canvas) activity(area layout.Rect) {
+	tab, look := c.Tab(), c.Look(area.W)
+	var left, right text.Line
+	if tab.Busy() && c.Card() == nil {
+		doing, timer, hint := cmp.Or(tab.Turn.Activity.Text, "working"), "", c.Hint("stop", "stops")
+		if until := tab.Turn.Activity.Until; look.Animated() && until.After(c.Now) {
+			timer = layout.Clock(until.Sub(c.Now)) + " left"
+		} else if look.Animated() {
+			timer = layout.Clock(c.Now.Sub(tab.Turn.Since))
+		}
+		if tab.Turn.Stopping {
+			doing, hint = "interrupting the turn", ""
+		}
+		left = text.Line{layout.Ink(text.Accent, "  "+look.Spinner()+" "), layout.Ink(text.Muted, layout.Dotted(doing, timer, hint))}
+	}
+	if c.Viewed().Held && !c.Selection.Dragging {
+		right = fitting(area.W-left.Width()-2, muted("↓ "+c.Hint("bottom", "for the latest ")), muted("↓ "))
+		c.onClick(area, (*state.State).ToEnd)
+	}
+	if left != nil || right != nil {
+		c.put(area, layout.Spread(left, right, area.W))
+	}
 }
 
 // sidework counts what runs out of sight. A selected call is named, since its card may have scrolled away.

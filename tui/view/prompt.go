@@ -1,7 +1,6 @@
 package view
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -82,71 +81,4 @@ func (c *canvas) invitation(width int) text.Line {
 		return muted("Ask anything…")
 	}
 	return fitting(width, muted(`Ask anything…  "why does this test fail?"`), muted("Ask anything…"))
-}
-
-// pending pins the messages that the model has not been given yet.
-func (c *canvas) pending(area *layout.Rect) {
-	var lines []text.Line
-	for _, message := range c.Tab().Pending.Steering {
-		lines = append(lines, text.Line{layout.Ink(text.Accent, "  steering "), layout.Ink(text.Default, message)})
-	}
-	for _, message := range c.Tab().Pending.Queued {
-		lines = append(lines, text.Line{layout.Ink(text.Info, "  queued   "), layout.Ink(text.Muted, message)})
-	}
-	rows := takeBottom(area, min(len(lines), 4, (area.H+1)/3)).Column()
-	if rows.H > 1 && len(lines) > rows.H {
-		lines[rows.H-1] = muted(fmt.Sprintf("  … %d more", len(lines)-rows.H+1))
-	}
-	for y := range rows.H {
-		c.put(rows.Row(y), lines[y])
-	}
-}
-
-// activity says what the turn is doing, and whether there is more below the view.
-func (c *canvas) activity(area layout.Rect) {
-	tab, look := c.Tab(), c.Look(area.W)
-	var left, right text.Line
-	if tab.Busy() && c.Card() == nil {
-		doing, timer, hint := cmp.Or(tab.Turn.Activity.Text, "working"), "", c.Hint("stop", "stops")
-		if until := tab.Turn.Activity.Until; look.Animated() && until.After(c.Now) {
-			timer = layout.Clock(until.Sub(c.Now)) + " left"
-		} else if look.Animated() {
-			timer = layout.Clock(c.Now.Sub(tab.Turn.Since))
-		}
-		if tab.Turn.Stopping {
-			doing, hint = "interrupting the turn", ""
-		}
-		left = text.Line{layout.Ink(text.Accent, "  "+look.Spinner()+" "), layout.Ink(text.Muted, layout.Dotted(doing, timer, hint))}
-	}
-	if c.Viewed().Held && !c.Selection.Dragging {
-		right = fitting(area.W-left.Width()-2, muted("↓ "+c.Hint("bottom", "for the latest ")), muted("↓ "))
-		c.onClick(area, (*state.State).ToEnd)
-	}
-	if left != nil || right != nil {
-		c.put(area, layout.Spread(left, right, area.W))
-	}
-}
-
-// completion lays the suggestions over the bottom of an area.
-func (c *canvas) completion(area layout.Rect) {
-	suggestions := c.Completion.Suggestions
-	area = takeBottom(&area, min(len(suggestions), 10))
-	first := around(c.Completion.Cursor, area.H, len(suggestions))
-	column := 0
-	for _, suggestion := range suggestions {
-		column = max(column, text.Width(suggestion.Label)+text.Width(suggestion.Hint)+3)
-	}
-	for y := range area.H {
-		suggestion, label, background := suggestions[first+y], layout.Ink, text.Surface
-		edge := layout.Ink(text.Border, "▎ ")
-		if first+y == c.Completion.Cursor {
-			label, background, edge = layout.Bold, text.Highlight, layout.Ink(text.Accent, "› ")
-		}
-		line := text.Line{edge, label(text.Default, keepEnd(text.Plain(suggestion.Label, text.Style{}), area.W-3).String()), layout.Ink(text.Muted, " "+suggestion.Hint)}
-		if suggestion.Detail != "" {
-			line = append(line.Pad(min(column+2, area.W/2), text.Style{}), layout.Ink(text.Muted, " "+suggestion.Detail))
-		}
-		c.fill(area.Row(y), line, background)
-		c.onClick(area.Row(y), func(s *state.State) { s.PickSuggestion(first + y) })
-	}
 }

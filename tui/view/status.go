@@ -100,7 +100,7 @@ func (c *canvas) usage() (all, window text.Line) {
 		calls = "↓ " + plural.Count(status.Calls, "tool")
 	}
 	if spent := status.Usage.Cost; spent != nil && *spent > 0 {
-		cost = state.Dollars(*spent)
+		cost = layout.Dollars(*spent)
 	}
 	if rate, known := status.Usage.CacheHitRate(); known {
 		cached = fmt.Sprintf("%d%% cached", int(rate*100))
