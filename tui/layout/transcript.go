@@ -18,6 +18,9 @@ type Transcript struct {
 	Top  Position
 }
 
+// Hold keeps the view at a position, however the conversation goes on.
+func (t *Transcript) Hold(top Position) { t.Held, t.Top = true, top }
+
 // Prepend adds older entries, and leaves the view where it was.
 func (t *Transcript) Prepend(older []*Entry) {
 	t.Entries = slices.Concat(older, t.Entries)
@@ -94,7 +97,7 @@ func (t *Transcript) top(look Look, height int) (top Position, atEnd bool) {
 // Scroll moves a view of some height down or up by rows. At the end it follows again.
 func (t *Transcript) Scroll(rows int, look Look, height int) {
 	top, _ := t.top(look, height)
-	t.Top, t.Held = t.move(top, rows, look), true
+	t.Hold(t.move(top, rows, look))
 	_, atEnd := t.top(look, height)
 	t.Held = !atEnd
 }

@@ -46,10 +46,7 @@ func actionTable() []Action {
 
 // keysOf returns the keys that are bound to an action.
 func (s *State) keysOf(name string) []string {
-	if i := slices.IndexFunc(s.actions, func(a Action) bool { return a.Name == name }); i >= 0 {
-		return s.actions[i].Keys
-	}
-	return nil
+	return first(s.actions, func(a Action) bool { return a.Name == name }).Keys
 }
 
 // Hint returns an action's first key and then a label, or nothing if it has no key.
@@ -144,18 +141,17 @@ func (s *State) Paste(pasted string) {
 	if s.focused() == nil {
 		s.ClosePanel()
 	}
-	switch field := s.focused(); {
+	field := s.focused()
+	if card := s.Card(); card != nil && s.Panel == nil {
+		s.typedPast(card)
+	}
+	switch {
 	case s.Panel != nil:
 		const longestSearch = 200
 		field.Paste(strings.Join(strings.Fields(strings.ToValidUTF8(pasted[:min(len(pasted), longestSearch)], "")), " "))
+	case field == &s.Tab().Draft:
+		s.pasteDraft(pasted)
 	default:
-		if card := s.Card(); card != nil {
-			s.typedPast(card)
-		}
-		if field != &s.Tab().Draft {
-			field.Paste(pasted)
-		} else {
-			s.pasteDraft(pasted)
-		}
+		field.Paste(pasted)
 	}
 }

@@ -6,18 +6,11 @@ import (
 	"strconv"
 	"strings"
 
-	"kicode/agent"
 	"kicode/tui/layout"
 )
 
 func budget(s *State, amount string) {
 	tab := s.Tab()
-	tell := func(status agent.Status) Then {
-		return func(*State) {
-			spent := status.Usage.Total()
-			tab.Note("budget: " + cmp.Or(share(spent, status.Budget), "none; "+layout.Tokens(spent)+" tokens so far"))
-		}
-	}
 	tokens, ok := parseTokens(amount)
 	if amount != "" && !ok {
 		s.Refuse("usage: /budget 500000, or 500k; 0 removes it")
@@ -27,7 +20,11 @@ func budget(s *State, amount string) {
 		if amount != "" {
 			env.Session.SetBudget(tokens)
 		}
-		return tell(env.Session.Status())
+		status := env.Session.Status()
+		return func(*State) {
+			spent := status.Usage.Total()
+			tab.Note("budget: " + cmp.Or(share(spent, status.Budget), "none; "+layout.Tokens(spent)+" tokens so far"))
+		}
 	})
 }
 

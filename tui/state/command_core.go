@@ -72,7 +72,7 @@ func showHelp(s *State, _ string) {
 	}
 	help.Add(nil, text.Line{layout.Bold(text.Secondary, "Keys"), layout.Ink(text.Muted, `  rebind by name, under "keys" in kicode.json`)})
 	for _, action := range s.actions {
-		if keys := s.keysOf(action.Name); action.Help != "" {
+		if keys := action.Keys; action.Help != "" {
 			help.AddTerm(layout.Ink(text.Accent, strings.Join(keys[:min(len(keys), 2)], ", ")), column,
 				text.Line{layout.Ink(text.Default, action.Help), layout.Ink(text.Muted, " · "+action.Name)})
 		}

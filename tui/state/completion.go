@@ -27,14 +27,6 @@ type Suggestion struct {
 	Submits bool
 }
 
-// completers each offer suggestions for the draft. The first that has any is shown.
-func completers() []func(*State) []Suggestion {
-	return []func(*State) []Suggestion{
-		suggestCommands,
-		suggestFiles,
-	}
-}
-
 func (s *State) complete() {
 	draft := &s.Tab().Draft
 	if s.Panel != nil || s.Card() != nil {
@@ -48,10 +40,8 @@ func (s *State) complete() {
 func (s *State) suggest() {
 	draft := &s.Tab().Draft
 	s.Completion = Completion{draft: draft.Text(), caret: draft.Caret()}
-	for _, completer := range completers() {
-		if s.Completion.Suggestions = completer(s); len(s.Completion.Suggestions) > 0 {
-			return
-		}
+	if s.Completion.Suggestions = suggestCommands(s); len(s.Completion.Suggestions) == 0 {
+		s.Completion.Suggestions = suggestFiles(s)
 	}
 }
 
@@ -99,7 +89,7 @@ func completionActions() []Action {
 	move := func(by int) func(*State) {
 		return func(s *State) {
 			c := &s.Completion
-			c.Cursor = (c.Cursor + by + len(c.Suggestions)) % len(c.Suggestions)
+			c.Cursor = circular(c.Cursor+by, len(c.Suggestions))
 		}
 	}
 	return []Action{

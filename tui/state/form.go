@@ -48,13 +48,13 @@ func (f *Form) key(s *State, key input.Key) bool {
 	rows := len(f.options()) + 1
 	switch n := digit(key); {
 	case key.Name == "up":
-		f.Cursor = (f.Cursor + rows - 1) % rows
+		f.Cursor = circular(f.Cursor-1, rows)
 	case key.Name == "down":
-		f.Cursor = (f.Cursor + 1) % rows
+		f.Cursor = circular(f.Cursor+1, rows)
 	case key.Name == "tab" && len(f.Questions) > 1, key.Name == "right":
-		f.visit((f.Current + 1) % len(f.Questions))
+		f.visit(circular(f.Current+1, len(f.Questions)))
 	case key.Name == "shift+tab", key.Name == "left":
-		f.visit((f.Current + len(f.Questions) - 1) % len(f.Questions))
+		f.visit(circular(f.Current-1, len(f.Questions)))
 	case !s.Armed():
 		return false
 	case key.Name == "enter":
@@ -103,7 +103,7 @@ func (f *Form) Pick(s *State, row int) {
 func (f *Form) answer(s *State, words string) {
 	f.Answers[f.Current] = words
 	for step := range f.Answers {
-		if next := (f.Current + step) % len(f.Answers); f.Answers[next] == "" {
+		if next := circular(f.Current+step, len(f.Answers)); f.Answers[next] == "" {
 			f.visit(next)
 			return
 		}

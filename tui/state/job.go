@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -34,12 +35,11 @@ func (s *State) NextJob() {
 		s.Say("nothing is running in the background")
 		return
 	}
-	at := max(slices.Index(team.jobs, team.selected), 0)
-	card := team.jobs[(at+len(team.jobs)-1)%len(team.jobs)]
+	card := stepFrom(team.jobs, team.selected, -1)
 	team.Open = nil
 	team.Select(card)
 	if i := slices.Index(tab.Transcript.Entries, card); i >= 0 {
-		tab.Transcript.Held, tab.Transcript.Top = true, layout.Position{Entry: i}
+		tab.Transcript.Hold(layout.Position{Entry: i})
 	}
 }
 
@@ -111,10 +111,7 @@ func (s *State) kill() {
 
 // running returns the card of a call that has not ended, in the foreground or not, or nil.
 func (t *Tab) running(callID string) *layout.Entry {
-	if i := slices.IndexFunc(t.Team.jobs, func(e *layout.Entry) bool { return e.CallID == callID }); i >= 0 {
-		return t.Team.jobs[i]
-	}
-	return t.calls[callID]
+	return cmp.Or(first(t.Team.jobs, func(e *layout.Entry) bool { return e.CallID == callID }), t.calls[callID])
 }
 
 // follow keeps a call's card running for as long as the call is in the background.

@@ -52,7 +52,8 @@ func viewActions() []Action {
 
 func (s *State) toStart() {
 	tab, viewed := s.Tab(), s.Viewed()
-	viewed.Held, viewed.Top, tab.seekingStart = true, layout.Position{}, tab.before != 0 && viewed == &tab.Transcript
+	viewed.Hold(layout.Position{})
+	tab.seekingStart = tab.before != 0 && viewed == &tab.Transcript
 }
 
 // ToEnd makes the transcript follow the conversation again.

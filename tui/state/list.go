@@ -31,7 +31,7 @@ type List struct {
 	// Typed, when set, may offer a last row made of the query itself.
 	Typed func(query string) (Row, bool)
 	// OnClose hears that the list was left without choosing.
-	OnClose func(*State)
+	OnClose Then
 
 	Search editor.Editor
 	// Lines are what the search and the filter leave. Cursor is one with a Row,
@@ -255,7 +255,7 @@ func (l *List) searched(s *State) {
 
 func (l *List) field() *editor.Editor { return &l.Search }
 
-func (l *List) closed(s *State) { Then(l.OnClose).apply(s) }
+func (l *List) closed(s *State) { l.OnClose.apply(s) }
 
 func (l *List) key(s *State, key input.Key) bool {
 	if i := slices.IndexFunc(l.Keys, func(extra ListKey) bool { return extra.Key == key.Name }); i >= 0 {
@@ -269,9 +269,9 @@ func (l *List) key(s *State, key input.Key) bool {
 	case key.Name == "enter":
 		l.Pick(s, l.Cursor)
 	case key.Name == "tab" && len(l.Filters) > 0:
-		l.SetFilter(s, (l.Filter+1)%len(l.Filters))
+		l.SetFilter(s, circular(l.Filter+1, len(l.Filters)))
 	case key.Name == "shift+tab" && len(l.Filters) > 0:
-		l.SetFilter(s, (l.Filter+len(l.Filters)-1)%len(l.Filters))
+		l.SetFilter(s, circular(l.Filter-1, len(l.Filters)))
 	case by != 0:
 		l.moving(s, func() {
 			was := l.Cursor

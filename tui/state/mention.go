@@ -47,8 +47,8 @@ func (s *State) mentionAtCaret() (m mentionAt, ok bool) {
 		return m, false
 	}
 	m = mentionAt{from: len(before) - len(word), to: len(before), query: query}
-	if hash := strings.LastIndexByte(query, '#'); hash > 0 && strings.Trim(query[hash+1:], "L0123456789-") == "" {
-		m.query, m.lines = query[:hash], query[hash:]
+	if path, lines, found := strings.CutLast(query, "#"); found && path != "" && strings.Trim(lines, "L0123456789-") == "" {
+		m.query, m.lines = path, "#"+lines
 	}
 	return m, true
 }

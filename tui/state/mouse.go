@@ -69,6 +69,5 @@ func (s *State) Scroll(rows int) {
 func (s *State) fold(entry *layout.Entry) {
 	entry.Toggled = !entry.Toggled
 	s.Tab().Team.Select(entry)
-	transcript := s.Viewed()
-	transcript.Held, transcript.Top = true, s.Drawn.Window.Top
+	s.Viewed().Hold(s.Drawn.Window.Top)
 }

@@ -39,7 +39,8 @@ func (p Paged) apply(s *State) {
 	tab.Team.relink(page.Transcript.Entries)
 	tab.Transcript.Prepend(page.Transcript.Entries)
 	if tab.seekingStart {
-		tab.Transcript.Held, tab.Transcript.Top, tab.seekingStart = true, layout.Position{}, tab.before != 0
+		tab.Transcript.Hold(layout.Position{})
+		tab.seekingStart = tab.before != 0
 	}
 	tab.Begun, tab.title = tab.Begun || len(p.Items) > 0, cmp.Or(tab.title, page.title)
 	if tab.seeking != 0 {

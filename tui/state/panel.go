@@ -29,14 +29,14 @@ type Pager struct {
 	Title   string
 	Body    layout.Body
 	Top     int // the first row in view
-	OnClose func(*State)
+	OnClose Then
 	// Keys are extra keys, by name.
 	Keys map[string]func(*State)
 }
 
 func (p *Pager) field() *editor.Editor { return nil }
 
-func (p *Pager) closed(s *State) { Then(p.OnClose).apply(s) }
+func (p *Pager) closed(s *State) { p.OnClose.apply(s) }
 
 func (p *Pager) key(s *State, key input.Key) bool {
 	if run := p.Keys[key.Name]; run != nil {

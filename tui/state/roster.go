@@ -80,8 +80,7 @@ func (s *State) cycleMembers(by int) {
 	if len(stops) == 1 {
 		s.Say("there are no subagents")
 	}
-	at := max(slices.Index(stops, team.Open), 0)
-	team.Open, team.Seeking = stops[(at+by+len(stops))%len(stops)], true
+	team.Open, team.Seeking = stepFrom(stops, team.Open, by), true
 }
 
 // Back leaves the open subagent, and lets go of the selected call.

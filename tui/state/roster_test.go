@@ -21,7 +21,10 @@ func TestATeamWakesOnlyForWhatChanges(t *testing.T) {
 	s, tab := teamState()
 	expect := func(when string, animated bool, want time.Duration) {
 		t.Helper()
-		if due := tab.wake(s.Now, animated); due.IsZero() != (want == 0) || want != 0 && due.Sub(s.Now) != want {
+		if s.Display.Animations = "off"; animated {
+			s.Display.Animations = "on"
+		}
+		if due := s.Wake(); due.IsZero() != (want == 0) || want != 0 && due.Sub(s.Now) != want {
 			t.Errorf("%s: wakes at %v, want after %v", when, due, want)
 		}
 	}

@@ -36,10 +36,11 @@ func (s *State) cellAt(x, y int) layout.Cell {
 
 // drag follows the pointer after a press in the transcript, wherever it goes.
 func (s *State) drag(mouse input.Mouse) {
-	selection, area, viewed := &s.Selection, s.Drawn.Transcript, s.Viewed()
+	selection, area := &s.Selection, s.Drawn.Transcript
 	if !selection.Dragging && (mouse.X != selection.x || mouse.Y != selection.y) {
 		// Streaming text must not move under the pointer.
-		selection.Dragging, viewed.Held, viewed.Top = true, true, s.Drawn.Window.Top
+		s.Viewed().Hold(s.Drawn.Window.Top)
+		selection.Dragging = true
 	}
 	if selection.Dragging {
 		selection.Head = s.cellAt(mouse.X, mouse.Y)

@@ -20,7 +20,7 @@ func resume(s *State, id string) {
 		return
 	}
 	latest := id == "" || id == host.Latest
-	s.Do(Call{s.Tab().Key, WorkFunc(func(env Env) Then {
+	s.inSession(func(env Env) Then {
 		stored, err := env.Host.Store().List()
 		own := env.Session.ID()
 		i := slices.IndexFunc(stored, func(info sessions.Info) bool { return info.ID == id || latest && info.ID != own })
@@ -40,7 +40,7 @@ func resume(s *State, id string) {
 			err = fmt.Errorf("%w: %s", sessions.ErrNotFound, id) // its own advice is for the command line
 		}
 		return Failure(fmt.Errorf("%w; /sessions lists this folder's", err))
-	})})
+	})
 }
 
 func (s *State) reopen(info sessions.Info) { s.OpenTab(info.ID).title = info.Title }

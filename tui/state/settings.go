@@ -31,8 +31,8 @@ func changeSettings(s *State, args string) {
 			return strings.EqualFold(squash(name), row.Key) || strings.EqualFold(squash(name), squash(row.Label))
 		})
 	}
-	cut := strings.LastIndex(args, " ")
-	switch i := find(args[:max(cut, 0)]); {
+	name, value, _ := strings.CutLast(args, " ")
+	switch i := find(name); {
 	case args == "":
 		s.openSettings("")
 	case find(args) >= 0:
@@ -40,7 +40,7 @@ func changeSettings(s *State, args string) {
 	case i < 0:
 		s.Refuse("no such setting; /settings lists them")
 	default:
-		s.setSetting(settingRows()[i], strings.ToLower(args[cut+1:]))
+		s.setSetting(settingRows()[i], strings.ToLower(value))
 	}
 }
 
@@ -65,8 +65,7 @@ func (s *State) openSettings(at string) {
 	step := func(by int) func(*State, Row) {
 		return func(s *State, row Row) {
 			if setting, ok := row.Value.(config.Setting); ok {
-				values := s.steps(setting)
-				s.save(setting.Key, values[(max(slices.Index(values, s.setting(setting.Key)), 0)+by+len(values))%len(values)], show)
+				s.save(setting.Key, stepFrom(s.steps(setting), s.setting(setting.Key), by), show)
 				show(s)
 			}
 		}

@@ -98,17 +98,11 @@ func (t *Tab) add(e *layout.Entry) *layout.Entry {
 
 // TabByKey returns a tab, or nil if it has been closed.
 func (s *State) TabByKey(key int) *Tab {
-	if i := slices.IndexFunc(s.Tabs, func(t *Tab) bool { return t.Key == key }); i >= 0 {
-		return s.Tabs[i]
-	}
-	return nil
+	return first(s.Tabs, func(t *Tab) bool { return t.Key == key })
 }
 
 func (s *State) tabOf(id string) *Tab {
-	if i := slices.IndexFunc(s.Tabs, func(t *Tab) bool { return t.ID == id }); i >= 0 && id != "" {
-		return s.Tabs[i]
-	}
-	return nil
+	return first(s.Tabs, func(t *Tab) bool { return id != "" && t.ID == id })
 }
 
 func (s *State) makeTab(id string) *Tab {
@@ -165,7 +159,7 @@ func (s *State) Show(tab *Tab) {
 	}
 }
 
-func (s *State) cycleTabs(by int) { s.Show(s.Tabs[(s.Active+by+len(s.Tabs))%len(s.Tabs)]) }
+func (s *State) cycleTabs(by int) { s.Show(stepFrom(s.Tabs, s.Tab(), by)) }
 
 // CloseTab takes a tab off the bar and stops its turn. Its session stays on disk.
 func (s *State) CloseTab(tab *Tab) {
@@ -222,11 +216,11 @@ func (o Opened) apply(s *State) {
 }
 
 func (s *State) failedToOpen(tab *Tab, err error) {
-	first := tab.Key == 1
+	initial := tab.Key == 1
 	switch {
-	case first && s.Session != "":
+	case initial && s.Session != "":
 		s.Do(Quit{err})
-	case first && s.Continue:
+	case initial && s.Continue:
 		s.Continue = false
 		tab.Warn(err.Error() + "; this is a new session")
 		tab.Turn = Turn{}

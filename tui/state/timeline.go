@@ -94,7 +94,8 @@ func showTimeline(s *State, _ string) {
 func (s *State) seek(tab *Tab) {
 	sought := func(e *layout.Entry) bool { return e.Item != nil && e.Item.Seq == tab.seeking }
 	if i := slices.IndexFunc(tab.Transcript.Entries, sought); i >= 0 {
-		tab.Transcript.Held, tab.Transcript.Top, tab.seeking = true, layout.Position{Entry: i}, 0
+		tab.Transcript.Hold(layout.Position{Entry: i})
+		tab.seeking = 0
 	} else if tab.before == 0 {
 		tab.seeking = 0
 	} else {

@@ -3,6 +3,7 @@ package view
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"kicode/agent/gate"
 	"kicode/tools/plural"
@@ -64,7 +65,7 @@ func (c *canvas) footer(area layout.Rect) {
 	tab := c.Tab()
 	usage, context := c.usage()
 	const leastFolder = 14
-	both := append(append(usage[:len(usage):len(usage)], layout.Space(3)), muted(c.Hint("commands", "commands"))...)
+	both := slices.Concat(usage, text.Line{layout.Space(3)}, muted(c.Hint("commands", "commands")))
 	right := fitting(area.W-leastFolder, both, usage, context, nil)
 	if len(tab.Cards) > 0 {
 		hint := escapeHint(tab.Cards[0])
