@@ -227,7 +227,7 @@ func largeIndex(t testing.TB) *uitest.UI {
 func TestALargeIndexIsSearchedOffTheKeyPathAndStaleResultsAreDropped(t *testing.T) {
 	ui := largeIndex(t).Keys("@handler_77777<tab>")
 	for i := range 2 {
-		searches := uitest.Work[state.WorkFunc](ui.Miss("services/"))
+		searches := ui.Miss("services/").Work[state.WorkFunc]()
 		equal(t, len(searches), i+1)
 		ui.Update(searches[i].Do(state.Env{}))
 	}
@@ -237,7 +237,7 @@ func TestALargeIndexIsSearchedOffTheKeyPathAndStaleResultsAreDropped(t *testing.
 // BenchmarkMentionKey is a key and its frame, with matches from 100,000 paths on the screen.
 func BenchmarkMentionKey(b *testing.B) {
 	ui := largeIndex(b).Keys("@")
-	ui.Update(uitest.Work[state.WorkFunc](ui)[0].Do(state.Env{})).See("services/")
+	ui.Update(ui.Work[state.WorkFunc]()[0].Do(state.Env{})).See("services/")
 	for b.Loop() {
 		ui.Keys("h<backspace>")
 	}

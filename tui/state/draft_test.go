@@ -38,7 +38,7 @@ func TestADraftOutlivesItsTab(t *testing.T) {
 	ui := busy(t).Keys("/new<enter>half a thought").Click("×")
 	equal(t, ui.Keys("<up>").Tab().Draft.Text(), "half a thought")
 	ui.Keys(" more<ctrl+p>new<enter>/key sk-0123456789").Click("×").Keys("<ctrl+p>exit<enter>")
-	equal(t, uitest.Effects[state.Record](ui)[1:], []state.Record{{Prompt: "half a thought"}, {Prompt: "half a thought more"}})
+	equal(t, ui.Effects[state.Record]()[1:], []state.Record{{Prompt: "half a thought"}, {Prompt: "half a thought more"}})
 }
 
 func TestTypingLeavesAReport(t *testing.T) {
@@ -49,7 +49,7 @@ func TestOwnWordsStayWithTheirQuestion(t *testing.T) {
 	options := []agent.Option{{Label: "one"}}
 	ui := busy(t).Hear(agent.CallStarted{ID: "1", Tool: "ask"}, agent.AnswersNeeded{ID: 3, Questions: []agent.Question{{Options: options}, {Options: options}}})
 	ui.See("? ask", "Questions").Wait(pause).Keys("2neither<esc>").See("answer: neither").Keys("2, thanks<enter>1")
-	equal(t, uitest.Work[state.Answer](ui)[0].Answers, []string{"neither, thanks", "one"})
+	equal(t, ui.Work[state.Answer]()[0].Answers, []string{"neither, thanks", "one"})
 }
 
 func TestAPasteMentionsOnlyOrdinaryProjectFiles(t *testing.T) {
@@ -82,7 +82,7 @@ func TestAPasteStaysFoldedWhenItsPromptComesBack(t *testing.T) {
 	resend(ui.Keys("<up>"))
 	resend(ui.Enter("/undo"))
 
-	stored := uitest.Effects[state.Record](ui)[0].Prompt
+	stored := ui.Effects[state.Record]()[0].Prompt
 	later := uitest.New(t, 80, 24).Update(state.Recalled{Prompts: []string{stored}})
 	equal(t, later.Keys("<up>").Tab().Draft.Text(), shown)
 }

@@ -193,12 +193,12 @@ func turnTrials() map[string]func(trial) {
 			x.Enter("/reload").Enter("one").Enter("two").Enter("/compact").See("compacted")
 		},
 		"copy": func(x trial) {
-			copied := uitest.Work[state.Copy](x.Enter("heron").Enter("/copy"))
+			copied := x.Enter("heron").Enter("/copy").Work[state.Copy]()
 			equal(x.T, len(copied) == 1 && strings.Contains(copied[0].Text, "heron"), true)
 		},
 		"editor": func(x trial) {
 			// The editor itself needs a terminal to be lent.
-			equal(x.T, len(uitest.Effects[state.Console](x.Enter("/editor heron"))), 1)
+			equal(x.T, len(x.Enter("/editor heron").Effects[state.Console]()), 1)
 			equal(x.T, x.Tab().Draft.Text(), "heron")
 		},
 		"init": func(x trial) { x.Enter("/init"); x.sent("AGENTS.md") },

@@ -7,7 +7,6 @@ import (
 	"kicode/agent/host/hosttest"
 	"kicode/providers/mock/script"
 	"kicode/tui/state"
-	"kicode/tui/uitest"
 )
 
 func TestAnEarlierJobsCardRunsOnAfterAnUndo(t *testing.T) {
@@ -19,7 +18,7 @@ func TestAnEarlierJobsCardRunsOnAfterAnUndo(t *testing.T) {
 
 func TestBackgroundWaitsForACallThatIsAboutToRun(t *testing.T) {
 	ui := working(t, hosttest.New(t)).Hear(agent.CallStarted{ID: "1", Tool: "bash", Detachable: true})
-	ui.Keys("<ctrl+b>").Until(func() bool { return len(uitest.Work[state.Detach](ui)) > 1 })
+	ui.Keys("<ctrl+b>").Until(func() bool { return len(ui.Work[state.Detach]()) > 1 })
 	equal(t, ui.Hear(agent.TurnEnded{}).Settle().Flash.Text, "")
 	ui.Keys("<ctrl+b>").Await("no command or subagent is running")
 }

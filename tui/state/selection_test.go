@@ -26,7 +26,7 @@ func point(ui *uitest.UI, action input.MouseAction, label string, right int) *ui
 }
 
 func copied(ui *uitest.UI) (all []string) {
-	for _, work := range uitest.Work[state.Copy](ui) {
+	for _, work := range ui.Work[state.Copy]() {
 		all = append(all, work.Text)
 	}
 	return all

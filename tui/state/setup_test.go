@@ -172,8 +172,8 @@ func TestMoneyIsShownOnlyWhereKnown(t *testing.T) {
 func TestALoginAddressIsLinkedAndCopied(t *testing.T) {
 	const address = "https://login.example/authorize?state=1"
 	ui := uitest.New(t, 80, 24).Keys("/mcps<enter>").Hear(agent.Notice{Text: "To log in to MCP server docs, open " + address})
-	ui.Update(uitest.Work[state.ListServers](ui)[0].Show([]mcp.Status{{Name: "docs", State: mcp.Connecting}})).Keys("<down><enter>")
-	equal(t, uitest.Work[state.Copy](ui), []state.Copy{{Text: address}})
+	ui.Update(ui.Work[state.ListServers]()[0].Show([]mcp.Status{{Name: "docs", State: mcp.Connecting}})).Keys("<down><enter>")
+	equal(t, ui.Work[state.Copy](), []state.Copy{{Text: address}})
 }
 
 func BenchmarkFiltering5000Models(b *testing.B) {
@@ -182,7 +182,7 @@ func BenchmarkFiltering5000Models(b *testing.B) {
 		shelf.Models = append(shelf.Models, catalog.Model{ID: fmt.Sprintf("maker-%d/model-%d", i%40, i), Window: 128_000, Price: &catalog.Price{Input: 1, Output: 2}})
 	}
 	ui := uitest.New(b, 120, 40).Keys("/models<enter>")
-	arrive := uitest.Work[state.ListModels](ui)[0].Show(state.Shelves{All: []state.Shelf{shelf}})
+	arrive := ui.Work[state.ListModels]()[0].Show(state.Shelves{All: []state.Shelf{shelf}})
 	b.Run("arriving", func(b *testing.B) {
 		for b.Loop() {
 			ui.Update(arrive)

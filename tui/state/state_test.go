@@ -36,13 +36,13 @@ func approval() agent.ApprovalNeeded {
 
 func sent(ui *uitest.UI) []string {
 	var all []string
-	for _, send := range uitest.Work[state.Send](ui) {
+	for _, send := range ui.Work[state.Send]() {
 		all = append(all, send.Prompt.Text)
 	}
 	return all
 }
 
-func quits(ui *uitest.UI) int { return len(uitest.Effects[state.Quit](ui)) }
+func quits(ui *uitest.UI) int { return len(ui.Effects[state.Quit]()) }
 
 func TestAnArmedCardTakesEachAnswer(t *testing.T) {
 	for script, want := range map[string]gate.Answer{
@@ -50,7 +50,7 @@ func TestAnArmedCardTakesEachAnswer(t *testing.T) {
 		"n": {}, "<esc>": {}, "<down>y": {Decision: gate.Once}, "muse yarn<enter>": {Message: "use yarn"}, "mx<esc>y": {Decision: gate.Once},
 	} {
 		ui := busy(t).Hear(approval()).Wait(pause).Keys(script).Miss("allow?")
-		equal(t, uitest.Work[state.Approve](ui), []state.Approve{{ID: 7, Answer: want}})
+		equal(t, ui.Work[state.Approve](), []state.Approve{{ID: 7, Answer: want}})
 	}
 }
 
@@ -86,7 +86,7 @@ func TestNothingUnreadAnswersACard(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			ui := busy(t).Hear(approval())
 			play(ui)
-			equal(t, uitest.Work[state.Approve](ui.See("allow?")), nil)
+			equal(t, ui.See("allow?").Work[state.Approve](), nil)
 			equal(t, sent(ui), nil)
 		})
 	}
@@ -115,7 +115,7 @@ func TestQuestionsAreAnsweredTogether(t *testing.T) {
 		"2<tab><up><enter>2": {"one", "two"}, "1<esc>": {"one", ""},
 	} {
 		ui := busy(t).Hear(need).Keys("<enter>").Click("two").Keys("<up>").Wait(pause).Keys(script)
-		equal(t, uitest.Work[state.Answer](ui), []state.Answer{{ID: 3, Answers: want}})
+		equal(t, ui.Work[state.Answer](), []state.Answer{{ID: 3, Answers: want}})
 	}
 }
 
@@ -124,14 +124,14 @@ func TestTrustCoversWhatWasShown(t *testing.T) {
 		c.Untrusted = &config.Untrusted{Keys: []string{"mcp"}, Text: "evil", Digest: "d1"}
 	}
 	ui := uitest.New(t, 80, 24, untrusted).See("evil", "trust?").Wait(pause).Keys("y")
-	equal(t, uitest.Work[state.Trust](ui)[0].Shown.Digest, "d1")
+	equal(t, ui.Work[state.Trust]()[0].Shown.Digest, "d1")
 	ui = uitest.New(t, 80, 24, untrusted).Wait(pause).Keys("<esc>").See("ignoring mcp")
-	equal(t, uitest.Work[state.Trust](ui), nil)
+	equal(t, ui.Work[state.Trust](), nil)
 }
 
 func TestEnterSteersAndQueueWaits(t *testing.T) {
 	ui := busy(t).Keys("use tabs<enter>/queue then commit<enter>")
-	sends := uitest.Work[state.Send](ui)
+	sends := ui.Work[state.Send]()
 	equal(t, sent(ui), []string{"use tabs", "then commit"})
 	equal(t, []bool{sends[0].Queued, sends[1].Queued}, []bool{false, true})
 	ui.Hear(agent.Pending{Steering: []string{"use tabs"}}).See("steering use tabs").Hear(agent.Pending{}).Miss("use tabs")
@@ -139,7 +139,7 @@ func TestEnterSteersAndQueueWaits(t *testing.T) {
 
 func TestCtrlCStopsThenClearsThenQuits(t *testing.T) {
 	ui := busy(t).Keys("draft<ctrl+c>").See("interrupting the turn", "draft")
-	equal(t, len(uitest.Work[state.Stop](ui)), 1)
+	equal(t, len(ui.Work[state.Stop]()), 1)
 	equal(t, quits(ui.Hear(agent.TurnEnded{}).Keys("<ctrl+c>").Miss("draft")), 0)
 	equal(t, quits(ui.Keys("<ctrl+_>").See("draft").Keys("<ctrl+c><ctrl+c>")), 1)
 
@@ -152,8 +152,8 @@ func TestCtrlCStopsThenClearsThenQuits(t *testing.T) {
 
 func TestEscClosesBeforeItStops(t *testing.T) {
 	ui := busy(t).Keys("/help<enter>").See("Commands").Keys("<esc>/<esc>").Miss("Commands", "/help")
-	equal(t, len(uitest.Work[state.Stop](ui)), 0)
-	equal(t, len(uitest.Work[state.Stop](ui.Keys("<esc>"))), 1)
+	equal(t, len(ui.Work[state.Stop]()), 0)
+	equal(t, len(ui.Keys("<esc>").Work[state.Stop]()), 1)
 }
 
 func TestAHeldCtrlWNeverClosesTheTab(t *testing.T) {
@@ -162,8 +162,8 @@ func TestAHeldCtrlWNeverClosesTheTab(t *testing.T) {
 	for range 5 {
 		ui.Wait(660 * time.Millisecond).Keys("<ctrl+w>")
 	}
-	equal(t, uitest.Effects[state.Close](ui), nil)
-	equal(t, uitest.Effects[state.Close](ui.Wait(time.Second).Keys("<ctrl+w>")), []state.Close{{Tab: 1}})
+	equal(t, ui.Effects[state.Close](), nil)
+	equal(t, ui.Wait(time.Second).Keys("<ctrl+w>").Effects[state.Close](), []state.Close{{Tab: 1}})
 	equal(t, ui.Tab().Key, 2)
 }
 
@@ -171,22 +171,22 @@ func TestAParkedTabGoesOn(t *testing.T) {
 	ui := busy(t).Keys("<shift+tab>/new<enter>mine").See("◐ first job", "[BUILD]")
 	ui.Update(state.FromAgent{Tab: 1, Event: agent.Text{Text: "parked words"}}, state.FromAgent{Tab: 1, Event: approval()})
 	ui.See("! first job").Miss("parked words", "allow?")
-	equal(t, uitest.Effects[state.Notify](ui), []state.Notify{{Text: "kicode needs your approval: first job"}})
+	equal(t, ui.Effects[state.Notify](), []state.Notify{{Text: "kicode needs your approval: first job"}})
 	ui.Click("first job").See("parked words", "Plan", "allow?").Miss("mine").Keys("<tab>").See("mine")
 	ui.Click("+NEW").Miss("mine").Click("×").See("mine")
 }
 
 func TestOnlyAnUnfocusedTurnEndNotifies(t *testing.T) {
 	ended := agent.TurnEnded{Stop: agent.StopAnswered}
-	equal(t, len(uitest.Effects[state.Notify](busy(t).Hear(ended))), 0)
-	equal(t, len(uitest.Effects[state.Notify](busy(t).Keys("<blur>").Hear(ended))), 1)
+	equal(t, len(busy(t).Hear(ended).Effects[state.Notify]()), 0)
+	equal(t, len(busy(t).Keys("<blur>").Hear(ended).Effects[state.Notify]()), 1)
 }
 
 func TestStoredSessionsOpenWhenVisited(t *testing.T) {
 	ui := uitest.New(t, 100, 24).Update(state.Listed{Sessions: []sessions.Info{{ID: "a", Title: "older"}, {ID: "b", Title: "held"}}})
 	ui.Update(state.Opened{Tab: 3, Err: errors.New("b is in use")}).See("b is in use").Miss("held")
 	ui.Keys("<tab>").Update(state.Paged{Tab: 2, Items: []*sessions.Item{uitest.Prompt("from last week").Item}}).See("from last week")
-	equal(t, uitest.Effects[state.Close](ui.Keys("/close<enter>"))[1], state.Close{Tab: 2, Hide: "a"})
+	equal(t, ui.Keys("/close<enter>").Effects[state.Close]()[1], state.Close{Tab: 2, Hide: "a"})
 }
 
 func TestTheBarLeadsToTheSessionsThatItLeavesOut(t *testing.T) {
@@ -195,7 +195,7 @@ func TestTheBarLeadsToTheSessionsThatItLeavesOut(t *testing.T) {
 		stored = append(stored, sessions.Info{ID: fmt.Sprint("s", i), Title: fmt.Sprint("chat ", i)})
 	}
 	ui := uitest.New(t, 120, 24).Update(state.Listed{Sessions: stored}).See("chat 3").Miss("chat 4")
-	ui.Click("3 older").Update(uitest.Work[state.ListSessions](ui)[0].Show(stored, nil))
+	ui.Click("3 older").Update(ui.Work[state.ListSessions]()[0].Show(stored, nil))
 	ui.Click("chat 6").See("chat 6 ×", "2 older")
 }
 
@@ -208,9 +208,9 @@ func TestOlderPagesLoadWithoutMovingTheView(t *testing.T) {
 		return items
 	}
 	ui := uitest.New(t, 49, 24).Update(state.Paged{Tab: 1, Items: page(100), More: true})
-	equal(t, uitest.Effects[state.LoadPage](ui), nil)
+	equal(t, ui.Effects[state.LoadPage](), nil)
 	before := ui.Keys(strings.Repeat("<pgup>", 12)).Screen()
-	equal(t, uitest.Effects[state.LoadPage](ui), []state.LoadPage{{Tab: 1, Before: 100}})
+	equal(t, ui.Effects[state.LoadPage](), []state.LoadPage{{Tab: 1, Before: 100}})
 	equal(t, ui.Update(state.Paged{Tab: 1, Items: page(40), More: true}).Hear(agent.Text{Text: "news"}).Screen(), before)
 	ui.Keys("<ctrl+home>").Update(state.Paged{Tab: 1, Items: page(-20)}).See("answer -20").Keys("<ctrl+end>").See("news")
 }
@@ -218,7 +218,7 @@ func TestOlderPagesLoadWithoutMovingTheView(t *testing.T) {
 func TestClicksFoldCardsAndSwitchMode(t *testing.T) {
 	ui := uitest.New(t, 80, 24).Hear(uitest.Result("1", sessions.Card{Tool: "read"}, "contents")).Miss("contents")
 	ui.Click("read").See("contents").Click("read").Miss("contents").Click("BUILD").See("[PLAN]")
-	equal(t, uitest.Work[state.SetMode](ui), []state.SetMode{{Mode: gate.Plan}})
+	equal(t, ui.Work[state.SetMode](), []state.SetMode{{Mode: gate.Plan}})
 }
 
 func TestSlashWords(t *testing.T) {
@@ -233,7 +233,7 @@ func TestSlashWords(t *testing.T) {
 
 func TestHistoryIsWalkedAfterTheLines(t *testing.T) {
 	ui := uitest.New(t, 80, 24).Keys("/mode<enter><esc>").Update(state.Recalled{Prompts: []string{"last run"}}).Keys("a<ctrl+j>b")
-	equal(t, uitest.Effects[state.Record](ui), []state.Record{{Prompt: "/mode "}})
+	equal(t, ui.Effects[state.Record](), []state.Record{{Prompt: "/mode "}})
 	for _, step := range [][2]string{{"<up>", "a\nb"}, {"<up>", "/mode "}, {"<up><up>", "last run"}, {"<down><down>", "a\nb"}} {
 		equal(t, ui.Keys(step[0]).Tab().Draft.Text(), step[1])
 	}
@@ -282,7 +282,7 @@ func BenchmarkListSearch(b *testing.B) {
 
 func TestCtrlCStopsTheTurnBehindAPanel(t *testing.T) {
 	ui := busy(t).Keys("/help<enter><ctrl+c>").Miss("Commands")
-	equal(t, len(uitest.Work[state.Stop](ui)), 1)
+	equal(t, len(ui.Work[state.Stop]()), 1)
 	ui.Hear(agent.TurnEnded{Stop: agent.StopCancelled}).See("turn interrupted")
 	equal(t, quits(ui.Keys("/help<enter><ctrl+c>")), 0)
 }

@@ -24,12 +24,11 @@ import (
 type UI struct {
 	*state.State
 	Width, Height int
-	// Effects are those asked for so far. Open and Highlight are answered instead.
-	Effects []state.Effect
 
-	t     testing.TB
-	frame screen.Frame
-	loop  *tui.Headless // of a Live UI
+	t       testing.TB
+	effects []state.Effect // asked for so far; Open and Highlight are answered instead
+	frame   screen.Frame
+	loop    *tui.Headless // of a Live UI
 }
 
 // Config returns settings like those of a user who has chosen a model and nothing else.
@@ -89,7 +88,7 @@ func (ui *UI) carryOut(effects []state.Effect) {
 		case state.Highlight:
 			effect.Doc.Apply(effect.Job.Run())
 		default:
-			ui.Effects = append(ui.Effects, effect)
+			ui.effects = append(ui.effects, effect)
 		}
 	}
 }
@@ -148,9 +147,9 @@ func Result(callID string, card sessions.Card, output string) agent.Added {
 }
 
 // Work returns the Work of one type that Call and Task effects have carried so far.
-func Work[W state.Work](ui *UI) []W {
+func (ui *UI) Work[W state.Work]() []W {
 	var all []W
-	for _, effect := range ui.Effects {
+	for _, effect := range ui.effects {
 		var work state.Work
 		switch effect := effect.(type) {
 		case state.Call:
@@ -166,9 +165,9 @@ func Work[W state.Work](ui *UI) []W {
 }
 
 // Effects returns the effects of one type so far.
-func Effects[E state.Effect](ui *UI) []E {
+func (ui *UI) Effects[E state.Effect]() []E {
 	var all []E
-	for _, effect := range ui.Effects {
+	for _, effect := range ui.effects {
 		if effect, ok := effect.(E); ok {
 			all = append(all, effect)
 		}

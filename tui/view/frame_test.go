@@ -50,8 +50,7 @@ func work() []agent.Event {
 
 func converse(ui *uitest.UI) {
 	status := ui.Tab().Status
-	cost := 0.0312
-	status.Calls, status.Context, status.Usage.Cost = 4, 18_400, &cost
+	status.Calls, status.Context, status.Usage.Cost = 4, 18_400, new(0.0312)
 	ui.Tab().Branch = "main"
 	ui.Hear(work()...).Hear(uitest.Reply(answer), status)
 }
@@ -131,6 +130,31 @@ func scenes() []uitest.Scene {
 
 func TestGoldenFrames(t *testing.T) { uitest.Golden(t, "../../testdata/frames/core", scenes()) }
 
+// resize picks a tiny, a small or a usual size.
+func resize(ui *uitest.UI, random *rand.Rand) {
+	limit := []int{4, 30, 130}[random.IntN(3)]
+	ui.Width, ui.Height = 1+random.IntN(limit), 1+random.IntN(min(limit, 50))
+}
+
+// poke does anything that a mouse can, anywhere on the screen.
+func poke(ui *uitest.UI, random *rand.Rand) {
+	ui.Update(state.Input{Event: input.Mouse{Action: input.MouseAction(random.IntN(5)), X: random.IntN(ui.Width), Y: random.IntN(ui.Height)}})
+}
+
+// mustFit fails unless the frame fills the height, stays within the width and cannot move the cursor.
+func mustFit(t *testing.T, scene string, ui *uitest.UI) {
+	t.Helper()
+	frame, _ := view.Frame(ui.State, ui.Width, ui.Height)
+	if len(frame.Rows) != ui.Height {
+		t.Fatalf("%s: %d rows at %dx%d", scene, len(frame.Rows), ui.Width, ui.Height)
+	}
+	for _, row := range frame.Rows {
+		if words := row.String(); row.Width() > ui.Width || strings.ContainsFunc(words, unicode.IsControl) {
+			t.Fatalf("%s: row %q at %dx%d", scene, words, ui.Width, ui.Height)
+		}
+	}
+}
+
 // TestAnyStateFitsAnySize wanders from every scene by random keys, clicks and events.
 func TestAnyStateFitsAnySize(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
@@ -146,25 +170,16 @@ func TestAnyStateFitsAnySize(t *testing.T) {
 	for _, scene := range scenes() {
 		ui := scene.At(t, 80, 24)
 		for range 80 {
-			limit := []int{4, 30, 130}[random.IntN(3)]
-			ui.Width, ui.Height = 1+random.IntN(limit), 1+random.IntN(min(limit, 50))
+			resize(ui, random)
 			switch ui.Wait(300 * time.Millisecond); random.IntN(4) {
 			case 0:
 				ui.Hear(events[random.IntN(len(events))])
 			case 1:
-				ui.Update(state.Input{Event: input.Mouse{Action: input.MouseAction(random.IntN(5)), X: random.IntN(ui.Width), Y: random.IntN(ui.Height)}})
+				poke(ui, random)
 			default:
 				ui.Keys(scripts[random.IntN(len(scripts))])
 			}
-			frame, _ := view.Frame(ui.State, ui.Width, ui.Height)
-			if len(frame.Rows) != ui.Height {
-				t.Fatalf("%s: %d rows at %dx%d", scene.Name, len(frame.Rows), ui.Width, ui.Height)
-			}
-			for _, row := range frame.Rows {
-				if words := row.String(); row.Width() > ui.Width || strings.ContainsAny(words, "\x1b\r\n\t") {
-					t.Fatalf("%s: row %q at %dx%d", scene.Name, words, ui.Width, ui.Height)
-				}
-			}
+			mustFit(t, scene.Name, ui)
 		}
 	}
 }
@@ -315,11 +330,6 @@ func TestOutsideTextStaysTextInEveryPanel(t *testing.T) {
 		ui := uitest.New(t, 80, 24).Update(state.Listed{Sessions: []sessions.Info{{ID: "old", Title: hostile}}})
 		ui.Hear(status, agent.Notice{Text: hostile}).Tab().Branch = hostile
 		open(ui)
-		frame, _ := view.Frame(ui.State, 80, 24)
-		for _, row := range frame.Rows {
-			if words := row.String(); row.Width() > 80 || strings.ContainsFunc(words, unicode.IsControl) || strings.Contains(words, "owned") {
-				t.Errorf("row %q", words)
-			}
-		}
+		mustFit(t, "panel", ui.Update().Miss("owned"))
 	}
 }

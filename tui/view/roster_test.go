@@ -12,12 +12,12 @@ import (
 	"kicode/tui/input"
 	"kicode/tui/state"
 	"kicode/tui/uitest"
-	"kicode/tui/view"
 )
 
 // subagent describes a child that began some seconds ago. Its id gives its parent.
 func subagent(ui *uitest.UI, id, name string, phase agent.Phase, seconds int) agent.Subagent {
-	info := agent.Subagent{ID: id, Parent: id[:strings.LastIndex(id, "/")], Name: name, Phase: phase,
+	parent, _, _ := strings.CutLast(id, "/")
+	info := agent.Subagent{ID: id, Parent: parent, Name: name, Phase: phase,
 		Task: "Look into the " + strings.ToLower(name) + "'s share of the new syntax tree", Started: ui.Now.Add(-time.Duration(seconds) * time.Second)}
 	if phase == agent.Idle {
 		info.Finished = ui.Now
@@ -86,8 +86,7 @@ func TestTeamFitsAnySize(t *testing.T) {
 	for _, scene := range rosterScenes() {
 		ui := scene.At(t, 80, 24)
 		for range 400 {
-			limit := []int{4, 30, 130}[random.IntN(3)]
-			ui.Width, ui.Height = 1+random.IntN(limit), 1+random.IntN(min(limit, 50))
+			resize(ui, random)
 			id := []string{"/1", "/2", "/1/1", "/1/2", "/3/1"}[random.IntN(5)]
 			info := subagent(ui, id, hostile, phases[random.IntN(4)], 3)
 			info.Failed = random.IntN(2) == 0
@@ -102,19 +101,11 @@ func TestTeamFitsAnySize(t *testing.T) {
 			case 1:
 				ui.Hear(agent.FromSubagent{ID: id, Event: event})
 			case 2:
-				ui.Update(state.Input{Event: input.Mouse{Action: input.MouseAction(random.IntN(5)), X: random.IntN(ui.Width), Y: random.IntN(ui.Height)}})
+				poke(ui, random)
 			default:
 				ui.Keys(scripts[random.IntN(len(scripts))]).Wait(700 * time.Millisecond)
 			}
-			frame, _ := view.Frame(ui.State, ui.Width, ui.Height)
-			if len(frame.Rows) != ui.Height {
-				t.Fatalf("%s: %d rows at %dx%d", scene.Name, len(frame.Rows), ui.Width, ui.Height)
-			}
-			for _, row := range frame.Rows {
-				if words := row.String(); row.Width() > ui.Width || strings.ContainsAny(words, "\x1b\r\n\t") {
-					t.Fatalf("%s: row %q at %dx%d", scene.Name, words, ui.Width, ui.Height)
-				}
-			}
+			mustFit(t, scene.Name, ui)
 		}
 	}
 }
@@ -175,7 +166,7 @@ func TestAChildsTranscriptOpensAndCloses(t *testing.T) {
 	ui.See("↳ ", "bash go vet ./lex", "3 agents working").Miss("checking lex")
 	ui.Keys("<ctrl+r>").Click("Look into the porter").See("checking lex").Miss("port the parser")
 	ui.Keys("<esc>").See("port the parser")
-	if stops := uitest.Work[state.Stop](ui); len(stops) > 0 {
+	if stops := ui.Work[state.Stop](); len(stops) > 0 {
 		t.Error("going back stopped the turn")
 	}
 	ui.Keys("/agents porter<enter>").Hear(subagent(ui, "/1", "Porter", agent.Closed, 1)).See("Porter · closed", "checking lex")
@@ -202,7 +193,7 @@ func TestABackgroundCardRunsUntilItsJobEnds(t *testing.T) {
 	ui.See("make serve job j1 · 7s", "listening on :8080", "1 job running").Miss("^k kill")
 	ui.Keys("abc<left><ctrl+k>").Miss("abc")
 	ui.Keys("<left><alt+j>").See("7s · ^k kill").Keys("<ctrl+k>").See("] ab")
-	if got := uitest.Work[state.StopJob](ui); len(got) != 1 || got[0].ID != "j1" {
+	if got := ui.Work[state.StopJob](); len(got) != 1 || got[0].ID != "j1" {
 		t.Errorf("stopped %v", got)
 	}
 	ui.Hear(agent.Job{ID: "j1", CallID: "1"}).See("in the background as j1").Miss("^k kill", "job running")

@@ -15,7 +15,7 @@ import (
 
 func storedSessions(ui *uitest.UI) {
 	ui.Keys("/sessions<enter>")
-	ui.Update(uitest.Work[state.ListSessions](ui)[0].Show([]sessions.Info{
+	ui.Update(ui.Work[state.ListSessions]()[0].Show([]sessions.Info{
 		{ID: "k3f5x2ab7q", Title: "Fix the lexer's handling of nested comments", Preview: "All 14 tests pass.", Updated: ui.Now.Add(-3 * time.Minute)},
 		{ID: ui.Tab().ID, Title: "What does parser.go do?", Preview: "It builds the tree.", Updated: ui.Now.Add(-5 * time.Hour)},
 		{ID: "m2p9w4zt1c", Title: "Release notes", Preview: "Done.", Updated: ui.Now.Add(-90 * 24 * time.Hour)},
@@ -24,7 +24,7 @@ func storedSessions(ui *uitest.UI) {
 
 func listedWorktrees(ui *uitest.UI) {
 	ui.Keys("/worktrees<enter>")
-	ui.Update(uitest.Work[state.ListWorktrees](ui)[0].Show(git.Repo{Top: "/srv/parser"}, []git.Worktree{
+	ui.Update(ui.Work[state.ListWorktrees]()[0].Show(git.Repo{Top: "/srv/parser"}, []git.Worktree{
 		{Path: "/srv/parser", Branch: "main", Main: true},
 		{Path: "/srv/parser-fix-lexer", Branch: "fix/lexer"},
 		{Path: "/srv/bisect"},
@@ -44,10 +44,10 @@ func TestGoldenFramesOfSessions(t *testing.T) {
 			for i, words := range []string{"What does parser.go do?", "Add a test\nfor empty input", "Now make it pass"} {
 				prompts = append(prompts, &sessions.Item{At: ui.Now.Add(time.Duration(i-2) * time.Hour), Message: &providers.Message{Text: words}})
 			}
-			ui.Keys("/timeline<enter>").Update(uitest.Work[state.ListPrompts](ui)[0].Show(prompts, nil))
+			ui.Keys("/timeline<enter>").Update(ui.Work[state.ListPrompts]()[0].Show(prompts, nil))
 		}},
 		{Name: "diff", Play: func(ui *uitest.UI) {
-			ui.Keys("/diff<enter>").Update(uitest.Work[state.ReadDiff](ui)[0].Show([]checkpoint.FileDiff{
+			ui.Keys("/diff<enter>").Update(ui.Work[state.ReadDiff]()[0].Show([]checkpoint.FileDiff{
 				{Path: "/srv/parser/calc.go", Status: checkpoint.Modified, Added: 1, Removed: 2,
 					Unified: "@@ -9,4 +9,3 @@\n func add(a, b int) int {\n-\tsum := a - b\n-\treturn sum\n+\treturn a + b\n }\n"},
 				{Path: "/srv/parser/logo.png", Status: checkpoint.Added, Why: "binary"},

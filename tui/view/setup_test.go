@@ -19,7 +19,7 @@ import (
 
 func stockedModels(ui *uitest.UI) {
 	const local = "http://localhost:1/v1"
-	ui.Keys("/models<enter>").Update(uitest.Work[state.ListModels](ui)[0].Show(state.Shelves{
+	ui.Keys("/models<enter>").Update(ui.Work[state.ListModels]()[0].Show(state.Shelves{
 		Favorites: []catalog.Choice{{BaseURL: local, Model: "walrus-large"}},
 		All: []state.Shelf{
 			{Endpoint: providers.Endpoint{Name: "local", BaseURL: local}, Models: []catalog.Model{
@@ -35,7 +35,7 @@ func stockedModels(ui *uitest.UI) {
 
 // consulted runs the work that reads keys from the environment.
 func consulted(ui *uitest.UI) *uitest.UI {
-	for _, await := range uitest.Effects[state.Await](ui) {
+	for _, await := range ui.Effects[state.Await]() {
 		ui.Update(await.Work.Do(state.Env{}))
 	}
 	return ui
@@ -82,14 +82,14 @@ func TestSetupFrames(t *testing.T) {
 		}},
 		{Name: "mcps", Play: func(ui *uitest.UI) {
 			ui.Keys("/mcps<enter>").Hear(agent.Notice{Text: "To log in to MCP server tracker, open https://login.example/authorize?state=1"})
-			ui.Update(uitest.Work[state.ListServers](ui)[0].Show([]mcp.Status{
+			ui.Update(ui.Work[state.ListServers]()[0].Show([]mcp.Status{
 				{Name: "docs", State: mcp.Connected, Tools: []string{"docs_search", "docs_read"}},
 				{Name: "old", State: mcp.Failed, Error: "exit status 1: no such module"},
 				{Name: "tracker", State: mcp.Connecting},
 			}))
 		}},
 		{Name: "permissions", Play: func(ui *uitest.UI) {
-			ui.Keys("/permissions<enter>").Update(uitest.Work[state.ListRules](ui)[0].Show(host.Rules{
+			ui.Keys("/permissions<enter>").Update(ui.Work[state.ListRules]()[0].Show(host.Rules{
 				Session: []string{"bash(go test *)"}, Project: []string{"edit(docs/**)"}, Configured: config.Permissions{Deny: []string{"bash(git push *)"}},
 			}))
 		}},
