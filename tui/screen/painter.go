@@ -55,7 +55,7 @@ func (p *Painter) Paint(frame Frame, w, h int) []byte {
 	}
 	changes := p.rasterChanges(frame.Rows)
 	pictures := p.visible(frame.Pictures)
-	p.removePictures(pictures, frame.Pictures)
+	p.removePictures(pictures)
 	if changes > 1 && len(p.pictures) == 0 {
 		p.scroll()
 	}
@@ -86,7 +86,7 @@ func (p *Painter) restart(frame Frame, w, h int) {
 	p.width, p.lines, p.changed = w, make([]text.Line, h), make([]bool, h)
 	p.want, p.shown = newRows(w, h), newRows(w, h)
 	p.pictures = nil
-	p.removePictures(nil, nil)
+	p.removePictures(nil)
 	p.out.raw("\x1b[?25l")
 	p.cursorShown = false
 	// The terminal's own cursor colour may be invisible on our background.

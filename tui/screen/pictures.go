@@ -25,9 +25,18 @@ func (pic Picture) sharesStore(other Picture) bool {
 	return pic.Image.Stored() != 0 && pic.Image.Stored() == other.Image.Stored()
 }
 
-// removePictures takes away those that are not to stay where they are, and
-// frees the stored images that the frame no longer has.
-func (p *Painter) removePictures(visible, all []Picture) {
+// removePictures takes away those that are not to stay where they are.
+func (p *Painter) removePictures(visible []Picture) {
+	// Freeing one image makes some releases of kitty free every image that is not on the screen.
+	// So none is kept out of sight, and those that move are lifted only after the freeing.
+	p.loaded = slices.DeleteFunc(p.loaded, func(pic Picture) bool {
+		unused := !slices.ContainsFunc(visible, pic.sharesStore)
+		if unused {
+			p.out.buf = pic.Image.AppendRemove(p.out.buf, false)
+			p.pictures = slices.DeleteFunc(p.pictures, pic.sharesStore)
+		}
+		return unused
+	})
 	for _, pic := range slices.Clone(p.pictures) {
 		if slices.Contains(visible, pic) {
 			continue
@@ -42,13 +51,6 @@ func (p *Painter) removePictures(visible, all []Picture) {
 			p.shown[y].known, p.changed[y] = false, true
 		}
 	}
-	p.loaded = slices.DeleteFunc(p.loaded, func(pic Picture) bool {
-		unused := !slices.ContainsFunc(all, pic.sharesStore)
-		if unused {
-			p.out.buf = pic.Image.AppendRemove(p.out.buf, false)
-		}
-		return unused
-	})
 }
 
 // drawPictures draws those that are new, and those that a stroke has damaged.
