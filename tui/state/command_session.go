@@ -23,7 +23,7 @@ func sessionCommands() []Command {
 		{Name: "review", Args: "[ref]", Help: "Have the model review git's diff", Run: review},
 		{Name: "sessions", Aliases: []string{"open"}, Args: "[words]", Help: "Search, open or delete sessions", WhileBusy: true, Run: (*State).OpenSessions},
 		{Name: "timeline", Help: "Jump to a prompt, or rewind or fork there", WhileBusy: true, Run: showTimeline},
-		{Name: "undo", Help: "Drop the last request and restore its files", Run: undo},
+		{Name: "undo", Args: "[all]", Help: "Drop the last request and restore its files", Run: undo},
 		{Name: "worktrees", Args: "[name]", Help: "Open, create or remove git worktrees", WhileBusy: true, Run: showWorktrees},
 	}
 }

@@ -22,3 +22,16 @@ func TestBackgroundWaitsForACallThatIsAboutToRun(t *testing.T) {
 	equal(t, ui.Hear(agent.TurnEnded{}).Settle().Flash.Text, "")
 	ui.Keys("<ctrl+b>").Await("no command or subagent is running")
 }
+
+func TestUndoNamesWhatChangedBetweenCallsAndUndoAllRestoresIt(t *testing.T) {
+	p := hosttest.New(t, script.Call("bash", `{"command": "sleep 60", "background": true}`), script.Say("started"))
+	p.Write("notes", "old\n")
+	ui := working(t, p).Enter("serve")
+	p.Write("notes", "new\n")
+
+	ui.Enter("/undo").See("left notes", "/redo, then /undo all").Miss("no file was changed")
+	equal(t, p.Read("notes"), "new\n")
+	ui.Enter("<ctrl+p>/redo").Enter("/undo all").See("M notes").Miss("left notes")
+	equal(t, p.Read("notes"), "old\n")
+	ui.Enter("<ctrl+u>/undo everything").See("usage: /undo [all]")
+}

@@ -11,10 +11,19 @@ import (
 	"kicode/tui/layout"
 )
 
-// listedFiles is how many plainly restored files an undo names.
+// listedFiles is how many files of one kind an undo names, where all have the same story.
 const listedFiles = 30
 
-func undo(s *State, _ string) { s.revert(s.Tab(), (*host.Session).Undo) }
+func undo(s *State, reach string) {
+	switch strings.ToLower(reach) {
+	case "":
+		s.revert(s.Tab(), (*host.Session).Undo)
+	case "all":
+		s.revert(s.Tab(), (*host.Session).UndoAll)
+	default:
+		s.Refuse("usage: /undo [all]")
+	}
+}
 
 func redo(s *State, _ string) { s.revert(s.Tab(), (*host.Session).Redo) }
 
@@ -66,14 +75,25 @@ func (s *State) reverted(tab *Tab, undone agent.Undone) {
 			restored = append(restored, string(entry.Status)+" "+name+changed)
 		}
 	}
-	if len(restored) > listedFiles+1 {
-		restored = append(restored[:listedFiles], "… "+plural.Count(len(restored)-listedFiles, "other"))
+	if len(undone.Unattributed) > 0 {
+		var names []string
+		for _, path := range undone.Unattributed {
+			names = append(names, "left "+tab.relative(path))
+		}
+		left = slices.Concat(left, abridged(names), []string{"you or a background command changed these; /redo, then /undo all restores them"})
 	}
-	if len(undone.Files)+len(undone.Folders) == 0 {
+	if len(restored)+len(merged)+len(left) == 0 {
 		restored = []string{"no file was changed"}
 	}
-	tab.Note(strings.Join(slices.Concat([]string{heading}, restored, merged), "\n"))
+	tab.Note(strings.Join(slices.Concat([]string{heading}, abridged(restored), merged), "\n"))
 	if len(left) > 0 {
 		tab.Warn(strings.Join(left, "\n"))
 	}
+}
+
+func abridged(lines []string) []string {
+	if len(lines) <= listedFiles+1 {
+		return lines
+	}
+	return append(lines[:listedFiles], "… "+plural.Count(len(lines)-listedFiles, "other"))
 }
