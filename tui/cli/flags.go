@@ -130,6 +130,13 @@ func Parse(words []string) (*Args, error) {
 
 // Help is the text of --help.
 func Help() string {
+	flags := new(Args).flagSet()
+	// pflag prints "[=true|false]" after every switch, which nobody types.
+	flags.VisitAll(func(flag *pflag.Flag) {
+		if flag.Value.Type() == "bool" {
+			flag.Value = bareSwitch{flag.Value}
+		}
+	})
 	return `kicode is a coding agent for the terminal, on the endpoint of your choice.
 
 Usage:
@@ -139,7 +146,10 @@ Usage:
   kicode --mock "hello"      try the scripted demo, with no key
 
 Flags:
-` + new(Args).flagSet().FlagUsages() + `
+` + flags.FlagUsages() + `
 Exit status: 0 answered, 1 not finished, 2 bad usage or nothing configured, 130 interrupted.
 `
 }
+
+// bareSwitch hides from pflag that a switch can take a value.
+type bareSwitch struct{ pflag.Value }
