@@ -165,7 +165,7 @@ func (js *jobs) newest(matches func(*job) bool) *job {
 func (a *Agent) Background() error {
 	j := a.jobs.newest(func(j *job) bool { return j.id == "" })
 	if j == nil {
-		return errors.New("no command or subagent is running")
+		return errors.New("the model is running no command or subagent")
 	}
 	return a.detach(j)
 }

@@ -20,7 +20,7 @@ func TestBackgroundWaitsForACallThatIsAboutToRun(t *testing.T) {
 	ui := working(t, hosttest.New(t)).Hear(agent.CallStarted{ID: "1", Tool: "bash", Detachable: true})
 	ui.Keys("<ctrl+b>").Until(func() bool { return len(ui.Work[state.Detach]()) > 1 })
 	equal(t, ui.Hear(agent.TurnEnded{}).Settle().Flash.Text, "")
-	ui.Keys("<ctrl+b>").Await("no command or subagent is running")
+	ui.Keys("<ctrl+b>").Await("the model is running no command or subagent")
 }
 
 func TestUndoNamesWhatChangedBetweenCallsAndUndoAllRestoresIt(t *testing.T) {
