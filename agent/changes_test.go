@@ -8,6 +8,7 @@ import (
 	"kicode/agent"
 	"kicode/agent/host/hosttest"
 	"kicode/providers/mock/script"
+	"kicode/tools/verify"
 )
 
 // undo takes back the last request, and returns the reasons for what it left, then the unattributed files.
@@ -85,7 +86,7 @@ func TestChangesBetweenCallsAreNamedAndUndoneOnlyOnRequest(t *testing.T) {
 			if err != nil || len(diffs) != 1 {
 				t.Fatalf("the session is credited with %+v (%v)", diffs, err)
 			}
-			has(t, r.undo(), "gone", "made", "out")
+			verify.InOrder(t, r.undo(), "gone", "made", "out")
 			equal(t, "after undo", files(), hosttest.Missing+worked)
 			for _, step := range []struct {
 				do   func() (agent.Undone, error)
@@ -149,6 +150,6 @@ func TestUndoAfterACrashRestoresFinishedCallsAndNamesTheRest(t *testing.T) {
 		t.Fatal(err)
 	}
 	p.Write(path, crashed)
-	has(t, start(t, p, yes).undo(), "when kicode died")
+	verify.InOrder(t, start(t, p, yes).undo(), "when kicode died")
 	equal(t, "the script's first file", p.Read("first"), hosttest.Missing)
 }

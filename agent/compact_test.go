@@ -9,6 +9,7 @@ import (
 	"kicode/agent/host/hosttest"
 	"kicode/providers/mock/script"
 	"kicode/sessions"
+	"kicode/tools/verify"
 )
 
 const window = 20_000
@@ -55,7 +56,7 @@ func TestACheckpointKeepsInstructionsFilesAndTheChecklist(t *testing.T) {
 		t.Fatal(err)
 	}
 	start(t, p, yes).turn("resumed", agent.StopAnswered)
-	has(t, words(p.Last()), "BRIEFING", "notes.md", "[doing] port the lexer", "never touch vendor", "round-30-out", "resumed")
+	verify.InOrder(t, words(p.Last()), "BRIEFING", "notes.md", "[doing] port the lexer", "never touch vendor", "round-30-out", "resumed")
 	lacks(t, words(p.Last()), "round-2-out")
 }
 
@@ -65,8 +66,8 @@ func TestOutputThatCanBeReadAgainGoesBeforeAnySummary(t *testing.T) {
 	r.turn("go", agent.StopAnswered)
 	equal(t, "requests", len(p.Requests()), 26)
 	results := p.Last().Results()
-	has(t, results[0], "dropped")
-	has(t, results[24], "a line of a file")
+	verify.InOrder(t, results[0], "dropped")
+	verify.InOrder(t, results[24], "a line of a file")
 }
 
 func TestAFailedSummaryDropsNothing(t *testing.T) {
@@ -74,8 +75,8 @@ func TestAFailedSummaryDropsNothing(t *testing.T) {
 		p := longTask(t, 12, summary, noisyCommand)
 		r := start(t, p, yes)
 		r.turn("go", agent.StopAnswered)
-		has(t, words(p.Last()), "round-1-out", "round-12-out")
-		has(t, fmt.Sprint(seen[agent.Notice](r)), "could not be summarised")
+		verify.InOrder(t, words(p.Last()), "round-1-out", "round-12-out")
+		verify.InOrder(t, fmt.Sprint(seen[agent.Notice](r)), "could not be summarised")
 	}
 }
 
@@ -83,7 +84,7 @@ func TestReportedUsageCorrectsTheEstimate(t *testing.T) {
 	// Four rounds are estimated at well under half of the window.
 	p := longTask(t, 4, script.Say("BRIEFING"), func(round int) script.Step { return script.WithUsage(round*4500, 10, noisyCommand(round)) })
 	start(t, p, yes).turn("go", agent.StopAnswered)
-	has(t, words(p.Last()), "BRIEFING")
+	verify.InOrder(t, words(p.Last()), "BRIEFING")
 }
 
 func TestAnOverflowIsCompactedOrReported(t *testing.T) {
@@ -100,8 +101,8 @@ func TestAnOverflowIsCompactedOrReported(t *testing.T) {
 	p.Write("big.txt", strings.Repeat("words ", 1000))
 	r := start(t, p, yes)
 	r.turn("go", agent.StopAnswered)
-	has(t, r.items(sessions.Summary)[0].Shown, "compacted")
-	has(t, r.turn(strings.Repeat("huge ", 20_000), agent.StopError).Err.Error(), "too long", "cannot make the context fit")
+	verify.InOrder(t, r.items(sessions.Summary)[0].Shown, "compacted")
+	verify.InOrder(t, r.turn(strings.Repeat("huge ", 20_000), agent.StopError).Err.Error(), "too long", "cannot make the context fit")
 
 	// The prompt that did not fit must not spoil the session.
 	r.turn("something short", agent.StopAnswered)
@@ -111,10 +112,10 @@ func TestCompactOnRequestThenPrompts(t *testing.T) {
 	p := longTask(t, 7, script.Say("BRIEFING"), noisyCommand)
 	r := start(t, p, yes)
 	r.Compact(agent.Prompt{})
-	has(t, await[agent.Notice](r).Text, "nothing to compact")
+	verify.InOrder(t, await[agent.Notice](r).Text, "nothing to compact")
 	r.ends(agent.StopAnswered)
 	r.turn("go", agent.StopAnswered)
 	r.Compact(agent.Prompt{Text: "now the tests"})
 	r.ends(agent.StopAnswered)
-	has(t, words(p.Last()), "BRIEFING", "now the tests")
+	verify.InOrder(t, words(p.Last()), "BRIEFING", "now the tests")
 }

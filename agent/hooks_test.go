@@ -7,6 +7,7 @@ import (
 	"kicode/agent"
 	"kicode/agent/host/hosttest"
 	"kicode/providers/mock/script"
+	"kicode/tools/verify"
 )
 
 func TestHooksMatchAsPeopleWriteThem(t *testing.T) {
@@ -15,7 +16,7 @@ func TestHooksMatchAsPeopleWriteThem(t *testing.T) {
 		"beforeTool": [{"match": "Edit | Bash", "command": "echo vetoing; exit 1"}],
 		"afterEdit": [{"match": "./src/*.txt", "command": "echo linting; exit 1"}]}`)
 	start(t, p, yes).turn("go", agent.StopAnswered)
-	has(t, words(p.Last()), "exited with 1\nlinting", "exited with 1\nvetoing")
+	verify.InOrder(t, words(p.Last()), "exited with 1\nlinting", "exited with 1\nvetoing")
 	equal(t, "the marker", p.Read("marker"), hosttest.Missing)
 }
 
@@ -23,7 +24,7 @@ func TestAHookThatTimesOutIsHeardAsFarAsItGot(t *testing.T) {
 	p := hosttest.New(t, bash("true"), done)
 	p.Configure(`"hooks": {"beforeTool": [{"command": "expr 40 + 2; sleep 600", "timeout": 1}]}`)
 	start(t, p, yes).turn("go", agent.StopAnswered)
-	has(t, lastWords(p.Last()), "within 1s\n42")
+	verify.InOrder(t, lastWords(p.Last()), "within 1s\n42")
 }
 
 func TestComplaintsOfAScriptsEditsReachTheModelOnce(t *testing.T) {

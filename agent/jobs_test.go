@@ -9,6 +9,7 @@ import (
 	"kicode/agent/host/hosttest"
 	"kicode/providers/mock/script"
 	"kicode/sessions"
+	"kicode/tools/verify"
 )
 
 // untilReleased is a command that ends once the file "release" exists.
@@ -26,7 +27,7 @@ func TestABackgroundResultWakesTheAgent(t *testing.T) {
 	r.turn("go", agent.StopAnswered)
 	p.Write("release", "")
 	r.ends(agent.StopAnswered)
-	has(t, lastWords(p.Last()), "job j1", "released")
+	verify.InOrder(t, lastWords(p.Last()), "job j1", "released")
 }
 
 func TestADetachedCallOutlivesAStopUntilItIsKilled(t *testing.T) {
@@ -41,11 +42,11 @@ func TestADetachedCallOutlivesAStopUntilItIsKilled(t *testing.T) {
 	r.Stop()
 	r.ends(agent.StopCancelled)
 	r.turn("look", agent.StopAnswered)
-	has(t, p.Last().Results()[1], "still running", "holding")
+	verify.InOrder(t, p.Last().Results()[1], "still running", "holding")
 
 	r.StopJob("j1")
 	r.ends(agent.StopAnswered)
-	has(t, lastWords(p.Last()), "job j1", "stopped")
+	verify.InOrder(t, lastWords(p.Last()), "job j1", "stopped")
 }
 
 func TestAResultThatTheModelFetchedIsNotReportedAgain(t *testing.T) {
@@ -60,7 +61,7 @@ func TestAResultThatTheModelFetchedIsNotReportedAgain(t *testing.T) {
 		r := start(t, p, yes)
 		r.turn("go", agent.StopAnswered)
 		r.Wait()
-		has(t, strings.Join(p.Last().Results(), "\n"), "job j1", "j1 running", want)
+		verify.InOrder(t, strings.Join(p.Last().Results(), "\n"), "job j1", "j1 running", want)
 		equal(t, "reports", len(r.items(sessions.Report)), 0)
 	}
 }
@@ -88,7 +89,7 @@ fail("enough")`
 	r := start(t, p, host.Options{})
 	r.turn("go", agent.StopAnswered)
 	result := p.Last().Results()[0]
-	has(t, result, "Error: line 5", "enough", "b.txt", "Error: this bash call needs approval")
+	verify.InOrder(t, result, "Error: line 5", "enough", "b.txt", "Error: this bash call needs approval")
 	lacks(t, result, "bulk")
-	has(t, strings.Join(r.items(sessions.Result)[0].Card.Steps, "\n"), "read a.txt", "read b.txt", "bash touch made · Error")
+	verify.InOrder(t, strings.Join(r.items(sessions.Result)[0].Card.Steps, "\n"), "read a.txt", "read b.txt", "bash touch made · Error")
 }

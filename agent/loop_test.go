@@ -17,6 +17,7 @@ import (
 	"kicode/providers/mock"
 	"kicode/providers/mock/script"
 	"kicode/sessions"
+	"kicode/tools/verify"
 )
 
 func TestCallsOfOneReplyTakeEffectInOrder(t *testing.T) {
@@ -25,7 +26,7 @@ func TestCallsOfOneReplyTakeEffectInOrder(t *testing.T) {
 		"edit", args("path", "a.txt", "old_string", "one", "new_string", "two"), "read", args("path", "a.txt"), "teleport", "{}"), done)
 	start(t, p, yes).turn("go", agent.StopAnswered)
 	results := p.Last().Results()
-	has(t, strings.Join(results[1:], "\n"), "one", "one", "two", `Error: there is no tool named "teleport"`)
+	verify.InOrder(t, strings.Join(results[1:], "\n"), "one", "one", "two", `Error: there is no tool named "teleport"`)
 }
 
 func TestRepliesThatAreNoAnswerAreAskedAgain(t *testing.T) {
@@ -33,12 +34,12 @@ func TestRepliesThatAreNoAnswerAreAskedAgain(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			p := hosttest.New(t, first, done)
 			start(t, p, yes).turn("go", agent.StopAnswered)
-			has(t, words(p.Last()), "go", "Sail to", "Go on from exactly where it ended")
+			verify.InOrder(t, words(p.Last()), "go", "Sail to", "Go on from exactly where it ended")
 		})
 	}
 	t.Run("empty", func(t *testing.T) {
 		p := hosttest.New(t, script.Say(""))
-		has(t, start(t, p, yes).turn("go", agent.StopError).Err.Error(), "empty reply, 4 times")
+		verify.InOrder(t, start(t, p, yes).turn("go", agent.StopError).Err.Error(), "empty reply, 4 times")
 		equal(t, "requests", len(p.Requests()), 4)
 		equal(t, "the last request", string(p.Last().Body), string(p.Requests()[0].Body))
 	})
@@ -54,7 +55,7 @@ func TestWholeCallsOfACutOffReplyRun(t *testing.T) {
 		mock.CallEvent(1, "write", `{"path":"b.txt","content":"half`), mock.Finish("length")), done)
 	start(t, p, yes).turn("go", agent.StopAnswered)
 	equal(t, "the files", p.Read("a.txt")+p.Read("b.txt"), "whole"+hosttest.Missing)
-	has(t, lastWords(p.Last()), "cut off", "make the rest again")
+	verify.InOrder(t, lastWords(p.Last()), "cut off", "make the rest again")
 }
 
 func TestBudgetsEndATurnBetweenRequests(t *testing.T) {
@@ -64,7 +65,7 @@ func TestBudgetsEndATurnBetweenRequests(t *testing.T) {
 	r.turn("go", agent.StopTurnBudget)
 	r.turn("go on", agent.StopTokenBudget)
 	equal(t, "requests", len(p.Requests()), 3)
-	has(t, r.items(sessions.Note)[1].Shown, "9030 of 8000")
+	verify.InOrder(t, r.items(sessions.Note)[1].Shown, "9030 of 8000")
 }
 
 func TestTheBudgetHoldsWhenTheEndpointReportsNoUsage(t *testing.T) {
@@ -77,9 +78,9 @@ func TestTheBudgetHoldsWhenTheEndpointReportsNoUsage(t *testing.T) {
 
 func TestTheSameFailingCallIsWarnedOfAndThenStopped(t *testing.T) {
 	p := hosttest.New(t, script.Call("read", args("path", "absent.txt")))
-	has(t, start(t, p, yes).turn("go", agent.StopError).Err.Error(), "same failing read call")
+	verify.InOrder(t, start(t, p, yes).turn("go", agent.StopError).Err.Error(), "same failing read call")
 	equal(t, "requests", len(p.Requests()), 4)
-	has(t, p.Last().Results()[2], "failed three times")
+	verify.InOrder(t, p.Last().Results()[2], "failed three times")
 }
 
 func TestAFailingCallIsNoticedAcrossReadsButNotAcrossChanges(t *testing.T) {
@@ -118,7 +119,7 @@ func TestStoppingKeepsWordsAndAnswersEveryCall(t *testing.T) {
 	r.ends(agent.StopCancelled)
 
 	r.turn("three", agent.StopAnswered)
-	has(t, words(p.Last()), "one", "half a thought", "two", "holding", "stopped", "Error: the user stopped", "three")
+	verify.InOrder(t, words(p.Last()), "one", "half a thought", "two", "holding", "stopped", "Error: the user stopped", "three")
 	lacks(t, words(p.Last()), "late thought")
 	equal(t, "the second command's file", p.Read("never"), hosttest.Missing)
 }
@@ -137,7 +138,7 @@ func TestSteeringJoinsTheTurnAndAQueuedPromptFollowsIt(t *testing.T) {
 	r.ends(agent.StopAnswered)
 
 	requests := p.Requests()
-	has(t, words(requests[1]), "first", "not that file", "use tabs")
+	verify.InOrder(t, words(requests[1]), "first", "not that file", "use tabs")
 	equal(t, "the next turn's prompt", lastWords(requests[2]), "afterwards")
 	if got := seen[agent.Pending](r)[1]; !reflect.DeepEqual(got, agent.Pending{Steering: []string{"use tabs"}, Queued: []string{"afterwards"}}) {
 		t.Errorf("pending: %v", got)
@@ -162,7 +163,7 @@ func TestQuestionsComeBackAnsweredOrDismissed(t *testing.T) {
 	r.send("go")
 	r.Answer(await[agent.AnswersNeeded](r).ID, []string{"SQLite", ""})
 	r.ends(agent.StopAnswered)
-	has(t, p.Last().Results()[0], "Store?", "SQLite", "Name?", "dismissed")
+	verify.InOrder(t, p.Last().Results()[0], "Store?", "SQLite", "Name?", "dismissed")
 }
 
 func TestEachRequestExtendsTheLastAcrossModesAndAResume(t *testing.T) {
@@ -183,7 +184,7 @@ func TestEachRequestExtendsTheLastAcrossModesAndAResume(t *testing.T) {
 	}
 	r.turn("three", agent.StopAnswered)
 
-	has(t, words(p.Last()), "root rule", "apricot", "lib rule", "Plan mode is on", "two", "Error: plan mode", "Plan mode is off", "three")
+	verify.InOrder(t, words(p.Last()), "root rule", "apricot", "lib rule", "Plan mode is on", "two", "Error: plan mode", "Plan mode is off", "three")
 	equal(t, "times that the nested file joined", strings.Count(words(p.Last()), "lib rule"), 1)
 	requests := p.Requests()
 	for i, later := range requests[1:] {
@@ -225,7 +226,7 @@ func TestTheUsersOwnCommandJoinsTheConversationUnasked(t *testing.T) {
 	r.ends(agent.StopAnswered)
 	equal(t, "requests", len(p.Requests()), 0)
 	r.turn("why", agent.StopAnswered)
-	has(t, words(p.Last()), "$ touch made", "42", "why")
+	verify.InOrder(t, words(p.Last()), "$ touch made", "42", "why")
 }
 
 func TestTheKeyReachesNeitherTheModelNorTheDisk(t *testing.T) {
@@ -247,8 +248,8 @@ func TestTheKeyReachesNeitherTheModelNorTheDisk(t *testing.T) {
 
 func TestPromptsPastTheLimitsAreRefused(t *testing.T) {
 	r := start(t, hosttest.New(t, done), yes)
-	has(t, r.Send(agent.Prompt{Text: " \n"}).Error(), "empty")
-	has(t, r.Send(agent.Prompt{Text: strings.Repeat("x", agent.MaxPrompt+1)}).Error(), "16 MiB")
+	verify.InOrder(t, r.Send(agent.Prompt{Text: " \n"}).Error(), "empty")
+	verify.InOrder(t, r.Send(agent.Prompt{Text: strings.Repeat("x", agent.MaxPrompt+1)}).Error(), "16 MiB")
 }
 
 func TestHooksVetoComplainAndSeeTheEnd(t *testing.T) {
@@ -263,8 +264,8 @@ func TestHooksVetoComplainAndSeeTheEnd(t *testing.T) {
 		"turnEnd": [{"command": "echo $KICODE_STOP >ended"}]}`)
 	start(t, p, yes).turn("go", agent.StopAnswered)
 	results := p.Last().Results()
-	has(t, results[0], "Error: the call was vetoed", "no touching")
-	has(t, results[1], "exited with 3", "lint complains")
+	verify.InOrder(t, results[0], "Error: the call was vetoed", "no touching")
+	verify.InOrder(t, results[1], "exited with 3", "lint complains")
 	equal(t, "the edited file", p.Read("a $(b).go"), "three\nformatted\nformatted\n")
 	equal(t, "the other files", p.Read("ended")+p.Read("made")+p.Read("wrong"), "answered\n"+hosttest.Missing+hosttest.Missing)
 }

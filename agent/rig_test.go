@@ -147,18 +147,6 @@ func lastWords(request script.Request) string {
 	return string(request.Messages[len(request.Messages)-1].Text)
 }
 
-// has checks that text holds each part, in order.
-func has(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	rest := text
-	for _, part := range parts {
-		var found bool
-		if _, rest, found = strings.Cut(rest, part); !found {
-			t.Fatalf("%q is missing, or out of order, in:\n%.3000s", part, text)
-		}
-	}
-}
-
 func lacks(t *testing.T, text, part string) {
 	t.Helper()
 	if strings.Contains(text, part) {

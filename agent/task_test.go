@@ -15,6 +15,7 @@ import (
 	"kicode/agent/host"
 	"kicode/agent/host/hosttest"
 	"kicode/providers/mock/script"
+	"kicode/tools/verify"
 )
 
 func isChild(request script.Request) bool {
@@ -54,7 +55,7 @@ func TestChildrenCanBeContinuedForkedAndClosed(t *testing.T) {
 	p.Configure(`"subagentModel": "cheap"`)
 	r := start(t, p, yes)
 	r.turn("go", agent.StopAnswered)
-	has(t, strings.Join(p.Last().Results(), "\n"), "cheap heard A.", "cheap heard AB.", "cheap heard AC.", "closed", "Error: there is no subagent")
+	verify.InOrder(t, strings.Join(p.Last().Results(), "\n"), "cheap heard A.", "cheap heard AB.", "cheap heard AC.", "closed", "Error: there is no subagent")
 	equal(t, "the session's tokens", r.Status().Usage.Total(), 303)
 }
 
@@ -69,7 +70,7 @@ func TestChildrenOfOneReplyWorkAtOnce(t *testing.T) {
 	start(t, p, yes).turn("go", agent.StopAnswered)
 	results := p.Last().Results()
 	slices.Sort(results)
-	has(t, strings.Join(results, "\n"), `"Worker 2"`, `"Worker 3"`, `"Worker 4"`, `"Worker"`)
+	verify.InOrder(t, strings.Join(results, "\n"), `"Worker 2"`, `"Worker 3"`, `"Worker 4"`, `"Worker"`)
 }
 
 func TestAGrandchildAsksInItsOwnNameCannotDelegateAndIsUndone(t *testing.T) {
@@ -111,7 +112,7 @@ func TestAChildInheritsPlanModeAndItsFailureIsReported(t *testing.T) {
 	}, task("prompt", "try")))
 	r := start(t, p, host.Options{Yes: true, Mode: gate.Plan})
 	r.turn("go", agent.StopAnswered)
-	has(t, p.Last().Results()[0], "Error:", "saw Error: plan mode")
+	verify.InOrder(t, p.Last().Results()[0], "Error:", "saw Error: plan mode")
 	roster := seen[agent.Subagent](r)
 	equal(t, "marked as failed", roster[len(roster)-1].Failed, true)
 }

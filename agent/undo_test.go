@@ -9,6 +9,7 @@ import (
 	"kicode/agent/host/hosttest"
 	"kicode/providers/mock/script"
 	"kicode/sessions"
+	"kicode/tools/verify"
 )
 
 func TestUndoAndRedoSurviveARestartAndSpareTheUsersWork(t *testing.T) {
@@ -56,10 +57,10 @@ func TestUndoAndRedoSurviveARestartAndSpareTheUsersWork(t *testing.T) {
 		t.Fatal(err)
 	}
 	r.turn("afresh", agent.StopAnswered)
-	has(t, words(p.Last()), "hello", "afresh")
+	verify.InOrder(t, words(p.Last()), "hello", "afresh")
 	lacks(t, words(p.Last()), "mess")
 	_, err = r.Redo()
-	has(t, err.Error(), "nothing to redo")
+	verify.InOrder(t, err.Error(), "nothing to redo")
 }
 
 func TestRewindAndForkFromAnyPrompt(t *testing.T) {
@@ -78,7 +79,7 @@ func TestRewindAndForkFromAnyPrompt(t *testing.T) {
 		t.Fatal(err)
 	}
 	fork.Wait()
-	has(t, words(p.Last()), "zeroth", "earlier", "sideways")
+	verify.InOrder(t, words(p.Last()), "zeroth", "earlier", "sideways")
 	lacks(t, words(p.Last()), "later")
 
 	if _, err := r.Rewind(prompts[1].Seq); err != nil {
@@ -90,7 +91,7 @@ func TestRewindAndForkFromAnyPrompt(t *testing.T) {
 func TestUndoWaitsForTheTurn(t *testing.T) {
 	r := start(t, hosttest.New(t, script.Hang("…")), yes)
 	_, err := r.Undo()
-	has(t, err.Error(), "nothing to undo")
+	verify.InOrder(t, err.Error(), "nothing to undo")
 	r.send("go")
 	if _, err := r.Undo(); !errors.Is(err, agent.ErrBusy) {
 		t.Errorf("got %v", err)
@@ -106,6 +107,6 @@ func TestUndoEndsOnlyTheJobsOfTheDroppedTurn(t *testing.T) {
 		t.Fatal(err)
 	}
 	r.turn("what runs", agent.StopAnswered)
-	has(t, lastWords(p.Last()), "j1 running", "j2 ended")
+	verify.InOrder(t, lastWords(p.Last()), "j1 running", "j2 ended")
 	equal(t, "reports", len(r.items(sessions.Report)), 0)
 }

@@ -11,6 +11,7 @@ import (
 	"kicode/agent/host/hosttest"
 	"kicode/providers/mock/script"
 	"kicode/sessions"
+	"kicode/tools/verify"
 )
 
 // within refuses, naming the window, what does not fit it.
@@ -29,9 +30,9 @@ func TestLongInstructionsAreCutToAWindowThatOnlyAnOverflowReveals(t *testing.T) 
 	r := start(t, p, yes)
 	r.turn("go", agent.StopAnswered)
 	r.turn("again", agent.StopAnswered)
-	has(t, words(p.Last()), "first rule", "Cut to fit the window")
+	verify.InOrder(t, words(p.Last()), "first rule", "Cut to fit the window")
 	notices := seen[agent.Notice](r)
-	has(t, fmt.Sprint(notices), "AGENTS.md is too long", "no MCP tools")
+	verify.InOrder(t, fmt.Sprint(notices), "AGENTS.md is too long", "no MCP tools")
 	equal(t, "notices", len(notices), 2)
 }
 
@@ -40,7 +41,7 @@ func TestAResultMadeForALargerWindowIsCutAndNeedsNoSummary(t *testing.T) {
 	p.Write("big.txt", strings.Repeat("a line of output\n", 2500)+"the verdict\n")
 	start(t, p, yes).turn("go", agent.StopAnswered)
 	equal(t, "requests", len(p.Requests()), 3)
-	has(t, p.Last().Results()[0], "a line of output", "the verdict")
+	verify.InOrder(t, p.Last().Results()[0], "a line of output", "the verdict")
 }
 
 func TestTheRequestInHandOutlastsEverySummaryWordForWord(t *testing.T) {
@@ -59,7 +60,7 @@ func TestTheRequestInHandOutlastsEverySummaryWordForWord(t *testing.T) {
 			equal(t, "copies of the request", strings.Count(words(request), asked), 1)
 		}
 	}
-	has(t, words(p.Last()), "Mind this detail", "resumed")
+	verify.InOrder(t, words(p.Last()), "Mind this detail", "resumed")
 }
 
 func TestASummaryRequestThatOverflowsIsMadeSmaller(t *testing.T) {
@@ -72,16 +73,16 @@ func TestASummaryRequestThatOverflowsIsMadeSmaller(t *testing.T) {
 	r := start(t, p, yes)
 	r.turn("go", agent.StopAnswered)
 	lacks(t, fmt.Sprint(seen[agent.Notice](r)), "could not be summarised")
-	has(t, words(p.Last()), "BRIEFING")
+	verify.InOrder(t, words(p.Last()), "BRIEFING")
 }
 
 func TestPlanModeIsRepeatedStraightAfterASummary(t *testing.T) {
 	p := longTask(t, 12, script.Say("BRIEFING"), noisyCommand)
 	start(t, p, host.Options{Mode: "plan"}).turn("go", agent.StopAnswered)
-	has(t, words(p.Last()), "BRIEFING")
+	verify.InOrder(t, words(p.Last()), "BRIEFING")
 	for _, request := range p.Requests() {
 		if len(request.Tools) > 0 {
-			has(t, words(request), "Plan mode is on")
+			verify.InOrder(t, words(request), "Plan mode is on")
 		}
 	}
 }
@@ -92,7 +93,7 @@ func TestASmallWindowGetsTheJobToolWithItsFirstJob(t *testing.T) {
 	open(t, p.Host(yes), host.Open{OneShot: true}).turn("go", agent.StopAnswered)
 	equal(t, "offered at first", slices.Contains(p.Requests()[0].ToolNames(), "job"), false)
 	equal(t, "offered later", slices.Contains(p.Last().ToolNames(), "job"), true)
-	has(t, strings.Join(p.Last().Results(), "\n"), "killed when you give your final answer", "0 of 0 done")
+	verify.InOrder(t, strings.Join(p.Last().Results(), "\n"), "killed when you give your final answer", "0 of 0 done")
 }
 
 func TestAWindowThatNobodyNamesIsFound(t *testing.T) {
@@ -105,7 +106,7 @@ func TestAWindowThatNobodyNamesIsFound(t *testing.T) {
 		}))
 	p.Write("big.txt", strings.Repeat("a line of a file with some words in it\n", 3000))
 	start(t, p, yes).turn("go", agent.StopAnswered)
-	has(t, p.Last().Results()[2], "a line of a file")
+	verify.InOrder(t, p.Last().Results()[2], "a line of a file")
 }
 
 func TestAnEndpointThatRefusesEverySizeIsSoonReported(t *testing.T) {
@@ -140,5 +141,5 @@ func TestASummaryThatBreaksOffIsAskedForAgain(t *testing.T) {
 	r := start(t, p, yes)
 	r.turn("go", agent.StopAnswered)
 	lacks(t, fmt.Sprint(seen[agent.Notice](r)), "could not be summarised")
-	has(t, words(p.Last()), "BRIEFING")
+	verify.InOrder(t, words(p.Last()), "BRIEFING")
 }

@@ -211,13 +211,6 @@ func (e *editor) told() string {
 	return string(messages[len(messages)-1].Text)
 }
 
-func equal[T comparable](t *testing.T, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Errorf("got  %v\nwant %v", got, want)
-	}
-}
-
 func contains(t *testing.T, got string, wanted ...string) {
 	t.Helper()
 	for _, want := range wanted {

@@ -9,6 +9,7 @@ import (
 
 	"kicode/agent/link"
 	"kicode/providers/mock/script"
+	"kicode/tools/verify"
 )
 
 func TestAClientThatHasStoppedReadingIsGivenUpOn(t *testing.T) {
@@ -31,7 +32,7 @@ func TestAllThatWasWrittenArrives(t *testing.T) {
 	o := newOutlet(&out)
 	_, _ = o.Write(make([]byte, 1<<20))
 	o.flush()
-	equal(t, out.Len(), 1<<20)
+	verify.Equal(t, out.Len(), 1<<20)
 }
 
 func TestWithdrawingAPromptStopsItsTurn(t *testing.T) {

@@ -19,6 +19,7 @@ import (
 	"kicode/providers"
 	"kicode/providers/mock/script"
 	"kicode/sessions"
+	"kicode/tools/verify"
 )
 
 func TestTheSchemaCheckRefusesWhatIsWrong(t *testing.T) {
@@ -54,27 +55,27 @@ func TestBadRequestsAreRefusedAndTheNextIsServed(t *testing.T) {
 	for _, id := range []string{"", "latest", "../x", "absent"} {
 		contains(t, e.call("session/load", object{"cwd": e.Dir, "sessionId": id}), "-32002")
 	}
-	equal(t, e.prompt("go"), endTurn)
+	verify.Equal(t, e.prompt("go"), endTurn)
 }
 
 func TestLoadReplaysAndResumeDoesNot(t *testing.T) {
 	e := begin(t, script.Call("write", `{"path":"a.txt","content":"one\n"}`), script.Say("do", "ne"))
 	e.choose = "once"
-	equal(t, e.prompt("make it"), endTurn)
+	verify.Equal(t, e.prompt("make it"), endTurn)
 	contains(t, e.await("session_info_update"), `"title":"make it"`)
-	equal(t, e.story(), "tool_call in_progress write a.txt\ntool_call_update in_progress\ntool_call_update completed\nagent_message: done")
+	verify.Equal(t, e.story(), "tool_call in_progress write a.txt\ntool_call_update in_progress\ntool_call_update completed\nagent_message: done")
 
 	for range 2 { // still open, then closed
 		contains(t, e.call("session/load", object{"cwd": e.Dir}), `"currentValue":"test/m"`)
 		contains(t, e.await(`"type":"diff"`), `"newText":"one\n"`, `"kind":"edit"`, `"rawInput":{"path":"a.txt"`)
-		equal(t, e.story(), "user_message: make it\ntool_call completed write a.txt\nagent_message: done")
-		equal(t, e.call("session/close", object{}), "{}")
+		verify.Equal(t, e.story(), "user_message: make it\ntool_call completed write a.txt\nagent_message: done")
+		verify.Equal(t, e.call("session/close", object{}), "{}")
 	}
 	contains(t, e.prompt("again"), "is not open")
 	e.call("session/resume", object{"cwd": e.Dir})
-	equal(t, e.prompt("again"), endTurn)
-	equal(t, e.story(), "agent_message: done")
-	equal(t, len(e.Last().Messages), 6)
+	verify.Equal(t, e.prompt("again"), endTurn)
+	verify.Equal(t, e.story(), "agent_message: done")
+	verify.Equal(t, len(e.Last().Messages), 6)
 }
 
 func TestASessionBelongsToTheFolderThatTheClientNames(t *testing.T) {
@@ -88,11 +89,11 @@ func TestASessionBelongsToTheFolderThatTheClientNames(t *testing.T) {
 	e.choose = "once"
 	e.open(named)
 	e.prompt("go")
-	equal(t, e.Read(filepath.Join(other, "a.txt")), "there")
+	verify.Equal(t, e.Read(filepath.Join(other, "a.txt")), "there")
 	contains(t, e.await(`"locations"`), "other-link")
 
 	contains(t, e.call("session/list", object{"cwd": other}), e.session, `"title":"go"`)
-	equal(t, e.call("session/list", object{"cwd": e.Dir}), `{"sessions":[]}`)
+	verify.Equal(t, e.call("session/list", object{"cwd": e.Dir}), `{"sessions":[]}`)
 	contains(t, e.call("session/load", object{"cwd": e.Dir}), "-32002")
 	e.call("session/close", object{})
 	contains(t, e.call("session/resume", object{"cwd": e.Dir}), "-32002")
@@ -117,14 +118,14 @@ func TestListIsPagedNewestFirst(t *testing.T) {
 			NextCursor string
 		}
 		e.must(json.Unmarshal([]byte(e.call("session/list", object{"cursor": cursor})), &page))
-		equal(t, len(page.Sessions), size)
+		verify.Equal(t, len(page.Sessions), size)
 		for _, listed := range page.Sessions {
 			got = append(got, listed.SessionID)
 		}
 		cursor = page.NextCursor
 	}
-	equal(t, cursor, "")
-	equal(t, fmt.Sprint(got), fmt.Sprint(want))
+	verify.Equal(t, cursor, "")
+	verify.Equal(t, fmt.Sprint(got), fmt.Sprint(want))
 }
 
 func TestOptions(t *testing.T) {
@@ -140,10 +141,10 @@ func TestOptions(t *testing.T) {
 	contains(t, set("approve", "edits"), `"currentValue":"edits"`)
 	contains(t, set("mode", "wild"), `-32602 mode cannot be "wild"; choose from build, plan`)
 	contains(t, set("colour", "red"), "-32602")
-	equal(t, e.call("session/set_mode", object{"modeId": "plan"}), "{}")
+	verify.Equal(t, e.call("session/set_mode", object{"modeId": "plan"}), "{}")
 	e.await(`"currentModeId":"plan"`)
 	e.prompt("go")
-	equal(t, e.Last().Model+" "+e.Last().Effort, "big/one high")
+	verify.Equal(t, e.Last().Model+" "+e.Last().Effort, "big/one high")
 	contains(t, e.told(), "plan mode is read-only")
 }
 
@@ -155,7 +156,7 @@ func TestWithNothingConfiguredTheErrorSaysWhatToDo(t *testing.T) {
 	e.await("no endpoint is configured: run")
 	contains(t, e.await("maxTurns"), "agent_message_chunk")
 	e.Configure("")
-	equal(t, e.prompt("go"), endTurn)
+	verify.Equal(t, e.prompt("go"), endTurn)
 }
 
 func TestNoticesGoApartWhereTheClientCanShowThem(t *testing.T) {
@@ -183,7 +184,7 @@ func TestTheClientsMCPServersAreUsed(t *testing.T) {
 	}})), &opened))
 	e.session = opened.SessionID
 	e.prompt("go")
-	equal(t, strings.TrimSpace(e.told()), "you are juniper")
+	verify.Equal(t, strings.TrimSpace(e.told()), "you are juniper")
 	e.await("server number 2 was left out")
 	e.await("no-such-server")
 }

@@ -16,6 +16,7 @@ import (
 	"kicode/agent/host/hosttest"
 	"kicode/providers/mock/script"
 	"kicode/sessions"
+	"kicode/tools/verify"
 )
 
 func needsShell(t *testing.T) {
@@ -39,12 +40,12 @@ func TestAnEditIsApprovedByItsDiff(t *testing.T) {
 	e := begin(t, script.Call("read", `{"path":"a.txt"}`), edit, script.Say("no"), edit, script.Say("yes"))
 	e.Write("a.txt", "one\ntwo\n")
 	for _, e.choose = range []string{"an option never offered", "once"} {
-		equal(t, e.Read("a.txt"), "one\ntwo\n")
-		equal(t, e.prompt("go"), endTurn)
+		verify.Equal(t, e.Read("a.txt"), "one\ntwo\n")
+		verify.Equal(t, e.prompt("go"), endTurn)
 		contains(t, e.await("session/request_permission"), `"oldText":"one\ntwo\n"`, `"newText":"one\n2\n"`, "Allow edit(**) for this session")
 		e.story()
 	}
-	equal(t, e.Read("a.txt"), "one\n2\n")
+	verify.Equal(t, e.Read("a.txt"), "one\n2\n")
 }
 
 func TestAlwaysCoversOnlyItsRule(t *testing.T) {
@@ -54,7 +55,7 @@ func TestAlwaysCoversOnlyItsRule(t *testing.T) {
 	e.choose = "session"
 	e.prompt("go")
 	asked := slices.DeleteFunc(e.heard, func(m message) bool { return m.Method != "session/request_permission" })
-	equal(t, len(asked), 2)
+	verify.Equal(t, len(asked), 2)
 	contains(t, asked[0].line, "Allow bash(touch", `"rawInput":{"command":"touch a"}`)
 }
 
@@ -63,33 +64,33 @@ func TestASubagentsApprovalHasACardOfItsOwn(t *testing.T) {
 	e.choose = "once"
 	e.prompt("go")
 	contains(t, e.story(), "tool_call pending Scribe: write a\ntool_call_update completed")
-	equal(t, e.Read("a"), "x")
+	verify.Equal(t, e.Read("a"), "x")
 }
 
 func TestCancel(t *testing.T) {
 	e := begin(t, script.Hang("so far"), script.Call("write", `{"path":"a","content":"x"}`), script.Say("next"))
 	id := e.send("session/prompt", words("go"))
 	e.await("so far")
-	equal(t, e.call(methodSteering, words("and this")), `{"outcome":"injected"}`)
+	verify.Equal(t, e.call(methodSteering, words("and this")), `{"outcome":"injected"}`)
 	e.cancel()
-	equal(t, e.reply(id), cancelled)
+	verify.Equal(t, e.reply(id), cancelled)
 	contains(t, e.story(), "send it again if it still applies: and this", "turn cancelled")
 
 	id = e.send("session/prompt", words("write"))
 	e.await("session/request_permission")
 	e.cancel()
-	equal(t, e.reply(id), cancelled)
+	verify.Equal(t, e.reply(id), cancelled)
 	e.await("$/cancel_request")
-	equal(t, e.Read("a"), hosttest.Missing)
+	verify.Equal(t, e.Read("a"), hosttest.Missing)
 
 	e.cancel()
-	equal(t, e.prompt("go on"), endTurn)
+	verify.Equal(t, e.prompt("go on"), endTurn)
 
 	e.Play(script.Hang())
 	for _, text := range []string{"at once", "/unknown at once", "/compact at once"} {
 		id = e.send("session/prompt", words(text))
 		e.cancel()
-		equal(t, e.reply(id), cancelled)
+		verify.Equal(t, e.reply(id), cancelled)
 	}
 }
 
@@ -98,7 +99,7 @@ func TestHangingUpEndsTheTurnAndKeepsIt(t *testing.T) {
 	id := e.send("session/prompt", words("go"))
 	e.await("so far")
 	e.hangUp()
-	equal(t, e.reply(id), cancelled)
+	verify.Equal(t, e.reply(id), cancelled)
 	log, err := sessions.NewStore(e.Home, e.Dir).Open(e.session)
 	e.must(err)
 	defer log.Close()
@@ -110,15 +111,15 @@ func TestHangingUpEndsTheTurnAndKeepsIt(t *testing.T) {
 func TestSteering(t *testing.T) {
 	first, reached, release := held(script.Say("first"))
 	e := begin(t, first, script.Say("second"))
-	equal(t, e.call(methodSteering, words("too early")), `{"outcome":"promptRequired"}`)
+	verify.Equal(t, e.call(methodSteering, words("too early")), `{"outcome":"promptRequired"}`)
 	id := e.send("session/prompt", words("go"))
 	<-reached
 	second := e.send("session/prompt", words("also"))
-	equal(t, e.call(methodSteering, words("use tabs")), `{"outcome":"injected"}`)
+	verify.Equal(t, e.call(methodSteering, words("use tabs")), `{"outcome":"injected"}`)
 	close(release)
-	equal(t, e.reply(id)+e.reply(second), endTurn+endTurn)
+	verify.Equal(t, e.reply(id)+e.reply(second), endTurn+endTurn)
 	contains(t, e.told(), "use tabs")
-	equal(t, e.story(), "agent_message: firstsecond")
+	verify.Equal(t, e.story(), "agent_message: firstsecond")
 }
 
 func TestABackgroundResultArrivesBetweenPrompts(t *testing.T) {
@@ -126,7 +127,7 @@ func TestABackgroundResultArrivesBetweenPrompts(t *testing.T) {
 	e := begin(t, script.Call("bash", `{"command":"until [ -e go ]; do sleep 0.01; done; echo juniper","background":true}`),
 		script.Say("started"), script.Say("it has ended"))
 	e.choose = "once"
-	equal(t, e.prompt("go"), endTurn)
+	verify.Equal(t, e.prompt("go"), endTurn)
 	e.Write("go", "")
 	contains(t, e.await(`"toolCallId":"report-`), "juniper", `"status":"completed"`)
 	e.await("it has ended")
@@ -149,7 +150,7 @@ func TestHowATurnEnds(t *testing.T) {
 	e = connect(t, script.WithUsage(1000, 10, script.Call("todo", `{"todos":[{"text":"dig","status":"doing"}]}`)))
 	e.Configure(`"maxTurns": 1`)
 	e.open(e.Dir)
-	equal(t, e.prompt("go"), `{"stopReason":"max_turn_requests"}`)
+	verify.Equal(t, e.prompt("go"), `{"stopReason":"max_turn_requests"}`)
 	contains(t, e.await(`"sessionUpdate":"plan"`), `"content":"dig"`, `"status":"in_progress"`)
 	contains(t, e.await("usage_update"), `"size":128000`)
 }
@@ -158,15 +159,15 @@ func TestCommands(t *testing.T) {
 	e := connect(t, script.Say("ok"))
 	e.Write(".kicode/commands/greet.md", "---\ndescription: Say hello\n---\nGreet $ARGUMENTS warmly")
 	e.open(e.Dir)
-	equal(t, e.heard[0].Method, "") // the reply is first
+	verify.Equal(t, e.heard[0].Method, "") // the reply is first
 	contains(t, e.await("available_commands_update"), `"name":"compact"`, `"description":"Say hello"`)
 	for typed, want := range map[string]string{"/greet Ada": "Greet Ada warmly", "/compact then this": "then this",
 		"/compactness": "/compactness", " /compact": " /compact", "/usr/bin is full": "/usr/bin is full"} {
-		equal(t, e.prompt(typed), endTurn)
-		equal(t, e.told(), want)
+		verify.Equal(t, e.prompt(typed), endTurn)
+		verify.Equal(t, e.told(), want)
 	}
-	equal(t, e.prompt("/compact"), endTurn)
-	equal(t, len(e.Requests()), 5)
+	verify.Equal(t, e.prompt("/compact"), endTurn)
+	verify.Equal(t, len(e.Requests()), 5)
 }
 
 func image(size int) object {
@@ -181,12 +182,12 @@ func TestContentBlocks(t *testing.T) {
 	uri := func(name, fragment string) string {
 		return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(filepath.Join(e.Dir, name)), "/"), Fragment: fragment}).String()
 	}
-	equal(t, e.prompt("not @.env but", image(8),
+	verify.Equal(t, e.prompt("not @.env but", image(8),
 		object{"type": "resource_link", "name": "notes", "uri": uri("my notes.txt", "L2:2")},
 		object{"type": "resource_link", "name": "site", "uri": "https://example.com/a"},
 		object{"type": "resource", "resource": object{"uri": uri("b.go", ""), "text": "unsaved"}}), endTurn)
 	contains(t, e.told(), `not @.env but @"my notes.txt"#L2-2 https://example.com/a @b.go`, "<context for=\"@b.go\">\nunsaved\n", `lines="2-2"`, "two")
-	equal(t, strings.Contains(e.told(), "hidden") || strings.Contains(e.told(), "three"), false)
+	verify.Equal(t, strings.Contains(e.told(), "hidden") || strings.Contains(e.told(), "three"), false)
 	contains(t, string(e.Last().Body), "data:image/png;base64,iVBOR")
 
 	contains(t, e.prompt("many", slices.Repeat([]any{image(8)}, 9)...), "-32602 a prompt takes 8 attachments")
@@ -215,16 +216,16 @@ func TestALinkedFileIsNoWayToAPrivateOne(t *testing.T) {
 	for _, dir := range []string{cwd, e.Dir} {
 		contains(t, mention(dir+"/outside.md"), "@outside.md is a link to")
 		contains(t, mention(dir+"/secret.md"), "@secret.md is a link to")
-		equal(t, mention(dir+"/inside.md"), endTurn)
+		verify.Equal(t, mention(dir+"/inside.md"), endTurn)
 		contains(t, e.told(), "@inside.md", "plain")
 	}
-	equal(t, mention(diary), endTurn)
+	verify.Equal(t, mention(diary), endTurn)
 	contains(t, e.told(), "dear diary")
 }
 
 func TestHunksAndFences(t *testing.T) {
 	got, err := json.Marshal(append(hunks("/a", "@@ -1,2 +1,2 @@\n a\n-b\n+@@ c\n@@ -9 +9 @@\n-x\n\\ No newline at end of file\n+y\n"), fenced("```go\n")))
-	equal(t, err, nil)
+	verify.Equal(t, err, nil)
 	contains(t, string(got), `"newText":"a\n@@ c\n","oldText":"a\nb\n"`, `"newText":"y\n","oldText":"x\n"`, "\"````\\n```go\\n````\"")
 }
 

@@ -6,49 +6,16 @@ import (
 	"image/png"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
 	"golang.org/x/image/bmp"
 
-	"kicode/tools"
+	"kicode/tools/verify"
 )
 
 const pngStart = "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"
-
-func folder(t *testing.T, files map[string]string) string {
-	t.Helper()
-	dir := tools.Canonical(t.TempDir())
-	for name, content := range files {
-		path := filepath.Join(dir, name)
-		must(t, os.MkdirAll(filepath.Dir(path), 0o700))
-		must(t, os.WriteFile(path, []byte(content), 0o700))
-	}
-	return dir
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func equal[T any](t *testing.T, got, want T) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("got  %#v\nwant %#v", got, want)
-	}
-}
-
-func fails(t *testing.T, err error, want string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), want) {
-		t.Errorf("got error %v, want %q", err, want)
-	}
-}
 
 func TestTypeComesFromContent(t *testing.T) {
 	for start, want := range map[string]string{
@@ -56,22 +23,22 @@ func TestTypeComesFromContent(t *testing.T) {
 		"RIFF1234WAVEfmt": "audio/wav", "ID3\x04\x00": "audio/mpeg", "\xff\xfb\x90": "audio/mpeg",
 		"BMW cars": "", "ID3 tags": "", "\xff\xfeh\x00i\x00": "", "%PDF-1.4": "",
 	} {
-		equal(t, mediaType([]byte(start+"            ")), want)
+		verify.Equal(t, mediaType([]byte(start+"            ")), want)
 	}
 }
 
 func TestLoadConvertsBitmapsAndKeepsToTheLimits(t *testing.T) {
 	var drawn bytes.Buffer
-	must(t, bmp.Encode(&drawn, image.NewRGBA(image.Rect(0, 0, 3, 2))))
+	verify.OK(t, bmp.Encode(&drawn, image.NewRGBA(image.Rect(0, 0, 3, 2))))
 	vast := slices.Concat(drawn.Bytes()[:18], []byte("\xff\xff\x00\x00\xff\xff\x00\x00"), drawn.Bytes()[26:])
-	dir := folder(t, map[string]string{"a.bmp": drawn.String(), "vast.bmp": string(vast), "text.png": "only words, really", "full": pngStart, "over": pngStart})
-	must(t, os.Truncate(filepath.Join(dir, "full"), maxEach))
-	must(t, os.Truncate(filepath.Join(dir, "over"), maxEach+1))
+	dir := verify.Folder(t, map[string]string{"a.bmp": drawn.String(), "vast.bmp": string(vast), "text.png": "only words, really", "full": pngStart, "over": pngStart})
+	verify.OK(t, os.Truncate(filepath.Join(dir, "full"), maxEach))
+	verify.OK(t, os.Truncate(filepath.Join(dir, "over"), maxEach+1))
 
 	media, err := Load([]string{filepath.Join(dir, "a.bmp")})
-	must(t, err)
+	verify.OK(t, err)
 	size, err := png.DecodeConfig(bytes.NewReader(media[0].Data))
-	equal(t, []any{media[0].Type, media[0].Name, size.Width, err}, []any{"image/png", "a.png", 3, nil})
+	verify.Equal(t, []any{media[0].Type, media[0].Name, size.Width, err}, []any{"image/png", "a.png", 3, nil})
 
 	for names, want := range map[string]string{
 		"vast.bmp": "too many pixels", "text.png": "text.png is not a PNG", "over": "limit of 10 MiB", "gone": "cannot attach gone",
@@ -82,14 +49,14 @@ func TestLoadConvertsBitmapsAndKeepsToTheLimits(t *testing.T) {
 			paths = append(paths, filepath.Join(dir, name))
 		}
 		_, err := Load(paths)
-		fails(t, err, want)
+		verify.Fails(t, err, want)
 	}
 }
 
 func hide(s string) string { return strings.ReplaceAll(s, "sk-key", "[key]") }
 
 func TestMentions(t *testing.T) {
-	dir := folder(t, map[string]string{
+	dir := verify.Folder(t, map[string]string{
 		"a.go": "\ufeffone\r\nsk-key\r\nthree", "my notes.txt": "\xff\xfe\xe9\x00", "src/b#1": "b", "src/in/c": "", "tool": "\x00\x01", "shot.png": pngStart,
 		"long": strings.Repeat("123456789\n", 7000),
 	})
@@ -105,28 +72,28 @@ func TestMentions(t *testing.T) {
 		"@tool":                         "\n\n<file path=\"tool\">\n[Not included: 2 bytes that are not text]\n</file>",
 	} {
 		expanded, media, err := Mentions(text, dir, hide)
-		equal(t, []any{expanded, len(media), err}, []any{text + added, 0, nil})
+		verify.Equal(t, []any{expanded, len(media), err}, []any{text + added, 0, nil})
 	}
 	expanded, media, err := Mentions("@shot.png!", dir, hide)
-	equal(t, []any{expanded, media[0].Type, err}, []any{"@shot.png!", "image/png", nil})
+	verify.Equal(t, []any{expanded, media[0].Type, err}, []any{"@shot.png!", "image/png", nil})
 	expanded, _, _ = Mentions("@long", dir, hide)
-	equal(t, strings.HasSuffix(expanded, "9\n[Cut short; use read with offset 6554 for the rest]\n</file>"), true)
+	verify.Equal(t, strings.HasSuffix(expanded, "9\n[Cut short; use read with offset 6554 for the rest]\n</file>"), true)
 	expanded, _, _ = Mentions("@long @long#1-7000 @long#2-7000 @long#3-7000 @long#4-7000 @long#5-7000", dir, hide)
-	equal(t, len(expanded) < maxExcerpts+1024, true)
+	verify.Equal(t, len(expanded) < maxExcerpts+1024, true)
 	_, _, err = Mentions("@a.go#9", dir, hide)
-	fails(t, err, "@a.go: it ends at line 3")
+	verify.Fails(t, err, "@a.go: it ends at line 3")
 }
 
 func TestMentionedLinkMustNotHideWhereItLeads(t *testing.T) {
-	outside := filepath.Join(folder(t, map[string]string{"diary": "private"}), "diary")
-	dir := folder(t, map[string]string{".env": "private"})
+	outside := filepath.Join(verify.Folder(t, map[string]string{"diary": "private"}), "diary")
+	dir := verify.Folder(t, map[string]string{".env": "private"})
 	for name, target := range map[string]string{"notes": outside, "readme": ".env"} {
 		if err := os.Symlink(target, filepath.Join(dir, name)); err != nil {
 			t.Skip(err)
 		}
 		_, _, err := Mentions("@"+name, dir, hide)
-		fails(t, err, "is a link to")
+		verify.Fails(t, err, "is a link to")
 		expanded, _, err := Mentions(Mention(target), dir, hide)
-		equal(t, []any{strings.Contains(expanded, "\nprivate\n"), err}, []any{true, nil})
+		verify.Equal(t, []any{strings.Contains(expanded, "\nprivate\n"), err}, []any{true, nil})
 	}
 }

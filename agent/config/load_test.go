@@ -4,13 +4,14 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"golang.org/x/text/encoding/unicode"
+
+	"kicode/tools/verify"
 )
 
 // place is a home folder and a project, with none of the caller's variables.
@@ -56,13 +57,6 @@ func (p place) saved(dir string) string {
 
 func (p place) load() *Config { return Load(p.home, p.dir, Flags{}) }
 
-func equal[T any](t testing.TB, got, want T) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("got  %#v\nwant %#v", got, want)
-	}
-}
-
 func mentions(t testing.TB, got any, wants ...string) {
 	t.Helper()
 	message, _ := got.(string)
@@ -98,7 +92,7 @@ const everything = `{
 
 func TestEveryKeyReachesItsField(t *testing.T) {
 	p := newPlace(t, everything, "")
-	equal(t, p.load(), &Config{
+	verify.Equal(t, p.load(), &Config{
 		Model: "m", Provider: "a", SubagentModel: "small", Variant: "high", MaxTokens: 100000, Approve: "edits",
 		Providers:      map[string]Provider{"a": {"http://localhost:1/v1", "A", "responses", []string{"x"}}},
 		FallbackModels: []string{"f"}, Fallback: []Fallback{{"a", "http://localhost:1/v1", "g"}},
@@ -124,8 +118,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"\ufeff": "", " \n": "", "// only this": "", `{"model": null}`: "",
 	} {
 		c := newPlace(t, "", saved).load()
-		equal(t, c.Model, want)
-		equal(t, c.Warnings, nil)
+		verify.Equal(t, c.Model, want)
+		verify.Equal(t, c.Warnings, nil)
 	}
 }
 
@@ -136,10 +130,10 @@ func TestUnreadableFileIsOneWarningAndTheOtherApplies(t *testing.T) {
 		strings.Repeat("[", 100_000): "lists and objects", strings.Repeat(" ", maxFileSize+1): "over the limit",
 	} {
 		c := newPlace(t, `{"model": "m"}`, saved).load()
-		equal(t, c.Model, "m")
-		equal(t, len(c.Warnings), 1)
+		verify.Equal(t, c.Model, "m")
+		verify.Equal(t, len(c.Warnings), 1)
 		mentions(t, c.Warnings[0], FileName, want)
-		equal(t, strings.Contains(c.Warnings[0], "sk-secret"), false)
+		verify.Equal(t, strings.Contains(c.Warnings[0], "sk-secret"), false)
 	}
 	p := newPlace(t, "", "")
 	p.must(os.Mkdir(filepath.Join(p.dir, FileName), 0o700))
@@ -177,11 +171,11 @@ func TestEachBadValueIsOneWarning(t *testing.T) {
 	} {
 		p := newPlace(t, `{`+member+`, "model": "kept"}`, "")
 		c := p.load()
-		if equal(t, c.Model, "kept"); len(c.Warnings) != 1 {
+		if verify.Equal(t, c.Model, "kept"); len(c.Warnings) != 1 {
 			t.Fatalf("%s gave %q", member, c.Warnings)
 		}
 		mentions(t, c.Warnings[0], filepath.Join(p.home, FileName), want)
-		equal(t, len(c.MCP), 0)
+		verify.Equal(t, len(c.MCP), 0)
 	}
 }
 
@@ -190,7 +184,7 @@ func TestAWordForANumberInAVariableIsWarnedOf(t *testing.T) {
 		p := newPlace(t, "", "")
 		t.Setenv("KICODE_MAX_TURNS", word)
 		c := p.load()
-		equal(t, c.MaxTurns, Defaults().MaxTurns)
+		verify.Equal(t, c.MaxTurns, Defaults().MaxTurns)
 		mentions(t, strings.Join(c.Warnings, "\n"), "KICODE_MAX_TURNS must be a whole number")
 	}
 }
@@ -201,35 +195,35 @@ func TestKeyInAFileIsNeitherUsedNorShown(t *testing.T) {
 		`{"providers": {"groq": {"apiKey": "`+secret+`"}}}`)
 	c := p.load()
 	warnings := strings.Join(c.Warnings, "\n")
-	equal(t, strings.Count(warnings, "set GROQ_API_KEY instead"), 3)
+	verify.Equal(t, strings.Count(warnings, "set GROQ_API_KEY instead"), 3)
 	_, err := c.Routes()
-	equal(t, strings.Contains(warnings+c.Untrusted.Text+err.Error()+c.Endpoints()[0].Key, secret), false)
+	verify.Equal(t, strings.Contains(warnings+c.Untrusted.Text+err.Error()+c.Endpoints()[0].Key, secret), false)
 }
 
 func TestPrecedence(t *testing.T) {
 	p := newPlace(t, "", "")
-	equal(t, p.load(), Defaults())
+	verify.Equal(t, p.load(), Defaults())
 	t.Setenv("KICODE_MODEL", "env")
 	t.Setenv("KICODE_FALLBACK_MODELS", " a, b,")
 	t.Setenv("KICODE_COMPACT_AT", "5000\r")
 	t.Setenv("KICODE_MAX_TOKENS", "many")
 	c := p.load()
-	equal(t, []any{c.Model, c.FallbackModels, c.Compaction.CompactAt}, []any{"env", []string{"a", "b"}, 5000})
-	equal(t, c.Warnings, []string{"KICODE_MAX_TOKENS must be a whole number, 0 or more"})
+	verify.Equal(t, []any{c.Model, c.FallbackModels, c.Compaction.CompactAt}, []any{"env", []string{"a", "b"}, 5000})
+	verify.Equal(t, c.Warnings, []string{"KICODE_MAX_TOKENS must be a whole number, 0 or more"})
 	p.save(p.home, `{"model": "user", "spacing": {"block": 0}, "theme": "catppuccin", "variant": "low"}`)
-	equal(t, p.load().Model, "user")
+	verify.Equal(t, p.load().Model, "user")
 	p.save(p.dir, `{"model": "project", "spacing": {"turn": 0}, "colorMode": "light"}`)
 	c = p.load()
-	equal(t, []any{c.Model, c.Display.Spacing, c.Display.Theme}, []any{"project", Spacing{0, 1, 0}, "catppuccin-latte"})
+	verify.Equal(t, []any{c.Model, c.Display.Spacing, c.Display.Theme}, []any{"project", Spacing{0, 1, 0}, "catppuccin-latte"})
 	c = Load(p.home, p.dir, Flags{Model: "flag", MaxTurns: new(0), NoCompact: true, Theme: "Nord", Variant: "default"})
-	equal(t, []any{c.Model, c.MaxTurns, c.Compaction.Enabled, c.Display.ColorMode, c.Variant}, []any{"flag", 0, false, "dark", ""})
+	verify.Equal(t, []any{c.Model, c.MaxTurns, c.Compaction.Enabled, c.Display.ColorMode, c.Variant}, []any{"flag", 0, false, "dark", ""})
 	mentions(t, Flags{Approve: "all"}.Check(), "--approve must be one of ask, edits, auto")
 }
 
 func TestHomeAsProjectIsReadOnceAndTrusted(t *testing.T) {
 	p := newPlace(t, `{"hooks": {"turnEnd": [{"command": "a"}]}}`, "")
 	c := Load(p.home, p.home, Flags{})
-	equal(t, []int{len(c.Files), len(c.Hooks.TurnEnd), len(c.Warnings)}, []int{1, 1, 0})
+	verify.Equal(t, []int{len(c.Files), len(c.Hooks.TurnEnd), len(c.Warnings)}, []int{1, 1, 0})
 }
 
 func TestHome(t *testing.T) {
@@ -239,26 +233,26 @@ func TestHome(t *testing.T) {
 	for value, want := range map[string]string{"": ".kicode", "~/k": "k", filepath.Join(user, "x"): "x"} {
 		t.Setenv("KICODE_HOME", value)
 		home, _ := Home()
-		equal(t, home, filepath.Join(user, want))
+		verify.Equal(t, home, filepath.Join(user, want))
 	}
 }
 
 func TestEverySettingCanBeSetAndRead(t *testing.T) {
-	equal(t, len(Settings()), 11)
+	verify.Equal(t, len(Settings()), 11)
 	d := Defaults().Display
 	for _, row := range Settings() {
-		equal(t, slices.Contains(row.Values, Defaults().Display.Get(row.Key)), true)
+		verify.Equal(t, slices.Contains(row.Values, Defaults().Display.Get(row.Key)), true)
 		for _, value := range row.Values {
-			equal(t, d.Set(row.Key, value), nil)
-			equal(t, d.Get(row.Key), value)
+			verify.Equal(t, d.Set(row.Key, value), nil)
+			verify.Equal(t, d.Get(row.Key), value)
 		}
 	}
 	mentions(t, d.Set("tps", "maybe"), "tps must be one of on, off")
 	mentions(t, d.Set("approve", "auto"), "not a display setting")
-	equal(t, d.Set("theme", "solarized-light"), nil)
-	equal(t, d.ColorMode, "light")
-	equal(t, d.Set("colorMode", "dark"), nil)
-	equal(t, d.Theme, "solarized-dark")
+	verify.Equal(t, d.Set("theme", "solarized-light"), nil)
+	verify.Equal(t, d.ColorMode, "light")
+	verify.Equal(t, d.Set("colorMode", "dark"), nil)
+	verify.Equal(t, d.Theme, "solarized-dark")
 }
 
 func TestSchemaAgreesWithLoading(t *testing.T) {
@@ -270,7 +264,7 @@ func TestSchemaAgreesWithLoading(t *testing.T) {
 	for file, valid := range map[string]bool{everything: true, `{"apiKey": "k"}`: false, `{"spacing": {"turn": 4}}`: false, `{"tps": "no"}`: false} {
 		var instance any
 		p.must(json.Unmarshal([]byte(file), &instance))
-		equal(t, resolved.Validate(instance) == nil, valid)
+		verify.Equal(t, resolved.Validate(instance) == nil, valid)
 	}
 }
 
@@ -311,7 +305,7 @@ func BenchmarkLoad(b *testing.B) {
 
 func TestABadRuleIsNamedAndLeftForTheGate(t *testing.T) {
 	c := newPlace(t, `{"permissions": {"deny": ["bash(rm *", "rm -rf"]}}`, "").load()
-	equal(t, c.Permissions.Deny, []string{"bash(rm *", "rm -rf"})
+	verify.Equal(t, c.Permissions.Deny, []string{"bash(rm *", "rm -rf"})
 	if len(c.Warnings) != 2 || !strings.Contains(c.Warnings[1], `permissions.deny[1] needs mending: "rm -rf" is not a rule`) {
 		t.Errorf("warnings: %q", c.Warnings)
 	}

@@ -8,6 +8,7 @@ import (
 	"kicode/providers"
 	"kicode/providers/catalog"
 	"kicode/providers/secrets"
+	"kicode/tools/verify"
 )
 
 // describe gives each route as "model URL key", or the error.
@@ -52,7 +53,7 @@ func TestRoutes(t *testing.T) {
 	} {
 		p := newPlace(t, "{"+test.user+"}", "")
 		t.Setenv("A_API_KEY", " \"ka\"\r\n")
-		equal(t, describe(Load(p.home, p.dir, test.flags).Routes()), test.want)
+		verify.Equal(t, describe(Load(p.home, p.dir, test.flags).Routes()), test.want)
 	}
 }
 
@@ -77,16 +78,16 @@ func TestRouteErrorsSayWhatToDo(t *testing.T) {
 		t.Setenv("OPENAI_API_KEY", "ambient")
 		_, err := Load(p.home, p.dir, test.flags).Routes()
 		mentions(t, err, test.want)
-		equal(t, test.is == nil || errors.Is(err, test.is), true)
+		verify.Equal(t, test.is == nil || errors.Is(err, test.is), true)
 	}
 }
 
 func TestUnusableFallbackIsWarnedOf(t *testing.T) {
 	c := newPlace(t, `{`+onA+`, "fallback": [{"provider": "b", "model": "x"}, {"provider": "z", "model": "y"}]}`, "").load()
-	equal(t, len(c.Warnings), 2)
+	verify.Equal(t, len(c.Warnings), 2)
 	mentions(t, c.Warnings[0], "fallback[0] is left out", "B_API_KEY")
 	mentions(t, c.Warnings[1], "fallback[1] is left out", `"z"`)
-	equal(t, errors.Is(c.Usable(c.Endpoints()[1]), ErrNoKey), true)
+	verify.Equal(t, errors.Is(c.Usable(c.Endpoints()[1]), ErrNoKey), true)
 }
 
 func TestSavedSessionGetsOnlyItsOwnKey(t *testing.T) {
@@ -94,20 +95,20 @@ func TestSavedSessionGetsOnlyItsOwnKey(t *testing.T) {
 	t.Setenv("A_API_KEY", "ka")
 	t.Setenv("B_API_KEY", "kb")
 	c := Load(p.home, p.dir, Flags{APIKey: "flag"})
-	equal(t, describe(c.RoutesFrom("a", "https://old.test/v1", "s")), "s https://old.test/v1")
-	equal(t, describe(c.RoutesFrom("a", "https://a.test/v1", "s")), "s https://a.test/v1 flag")
-	equal(t, describe(c.RoutesFrom("b", "", "s")), "s https://b.test/v1 kb")
-	equal(t, describe(c.RoutesFrom("gone", "https://b.test/v1", "s")), "s https://b.test/v1 kb")
-	equal(t, describe(c.RoutesFrom(mockProvider, "http://127.0.0.1:5/v1", mockModel)), "m https://a.test/v1 flag")
+	verify.Equal(t, describe(c.RoutesFrom("a", "https://old.test/v1", "s")), "s https://old.test/v1")
+	verify.Equal(t, describe(c.RoutesFrom("a", "https://a.test/v1", "s")), "s https://a.test/v1 flag")
+	verify.Equal(t, describe(c.RoutesFrom("b", "", "s")), "s https://b.test/v1 kb")
+	verify.Equal(t, describe(c.RoutesFrom("gone", "https://b.test/v1", "s")), "s https://b.test/v1 kb")
+	verify.Equal(t, describe(c.RoutesFrom(mockProvider, "http://127.0.0.1:5/v1", mockModel)), "m https://a.test/v1 flag")
 }
 
 func TestMock(t *testing.T) {
 	p := newPlace(t, `{`+onA+`}`, `{"mock": true, "model": "demo"}`)
-	equal(t, p.load().NeedsMock(), true)
+	verify.Equal(t, p.load().NeedsMock(), true)
 	t.Setenv("MOCK_PORT", "9000")
-	equal(t, p.load().NeedsMock(), false)
-	equal(t, describe(p.load().RoutesFrom(mockProvider, "http://127.0.0.1:5/v1", "")), "demo http://localhost:9000/v1 local")
-	equal(t, describe(Load(p.home, p.dir, Flags{Mock: true}).RoutesFrom("a", "", "s")), "demo http://localhost:9000/v1 local")
+	verify.Equal(t, p.load().NeedsMock(), false)
+	verify.Equal(t, describe(p.load().RoutesFrom(mockProvider, "http://127.0.0.1:5/v1", "")), "demo http://localhost:9000/v1 local")
+	verify.Equal(t, describe(Load(p.home, p.dir, Flags{Mock: true}).RoutesFrom("a", "", "s")), "demo http://localhost:9000/v1 local")
 	t.Setenv("MOCK_PORT", "80@a.test")
 	mentions(t, describe(p.load().Routes()), "MOCK_PORT must be a number")
 }
@@ -117,7 +118,7 @@ func TestProtectRegistersEveryKey(t *testing.T) {
 	t.Setenv("B_API_KEY", "key-of-provider-b\n")
 	var keys secrets.Keys
 	Load(p.home, p.dir, Flags{APIKey: "key-from-the-flag", Keys: map[string]string{"u": "key-that-was-typed"}}).Protect(&keys)
-	equal(t, keys.Redact("key-of-provider-bkey-from-the-flagkey-that-was-typed"), strings.Repeat(secrets.Placeholder, 3))
+	verify.Equal(t, keys.Redact("key-of-provider-bkey-from-the-flagkey-that-was-typed"), strings.Repeat(secrets.Placeholder, 3))
 }
 
 func TestTheAPIIsLeftToTheCatalogUnlessItIsSet(t *testing.T) {
@@ -138,7 +139,7 @@ func TestTheKeyOfAReplacedProviderStaysSecret(t *testing.T) {
 	p.must(Trust(p.home, p.dir, p.load().Untrusted.Digest))
 	var keys secrets.Keys
 	p.load().Protect(&keys)
-	equal(t, strings.Contains(keys.Redact(key)+strings.Join(keys.Environ(), " "), key), false)
+	verify.Equal(t, strings.Contains(keys.Redact(key)+strings.Join(keys.Environ(), " "), key), false)
 }
 
 func TestAKeyFlagReachesAResumedEndpointOnlyWhenNoneIsConfigured(t *testing.T) {
@@ -146,7 +147,7 @@ func TestAKeyFlagReachesAResumedEndpointOnlyWhenNoneIsConfigured(t *testing.T) {
 		p := newPlace(t, settings, "")
 		routes, err := Load(p.home, p.dir, Flags{APIKey: "sk-flag"}).RoutesFrom("", "https://saved.example/v1", "m")
 		p.must(err)
-		equal(t, routes[0].Key, want)
+		verify.Equal(t, routes[0].Key, want)
 	}
 	p := newPlace(t, "", "")
 	_, err := Load(p.home, p.dir, Flags{APIKey: "sk-\nflag"}).RoutesFrom("", "https://saved.example/v1", "m")

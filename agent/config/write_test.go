@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"sync"
 	"testing"
+
+	"kicode/tools/verify"
 )
 
 func TestSetKeepsTheFileAsItWasWritten(t *testing.T) {
@@ -29,7 +31,7 @@ func TestSetKeepsTheFileAsItWasWritten(t *testing.T) {
 	} {
 		p := newPlace(t, test.before, "")
 		p.must(Set(p.home, test.key, test.value))
-		equal(t, p.saved(p.home), test.after)
+		verify.Equal(t, p.saved(p.home), test.after)
 	}
 }
 
@@ -37,7 +39,7 @@ func TestSetRefusesWhatWouldLoseOrLeakSomething(t *testing.T) {
 	for _, before := range []string{`{"model": "a" "b"`, "[]", "{} // caf\xe9\n"} {
 		p := newPlace(t, before, "")
 		mentions(t, Set(p.home, "tps", "on"), FileName, "left as it is")
-		equal(t, p.saved(p.home), before)
+		verify.Equal(t, p.saved(p.home), before)
 	}
 	p := newPlace(t, "", "")
 	mentions(t, Set(p.home, "providers.a.apiKey", "k"), "not a setting")
@@ -51,18 +53,18 @@ func TestDeclareKeepsTheProviderInUse(t *testing.T) {
 	p.must(Declare(p.home, "my.host", Provider{BaseURL: "http://localhost:1/v1/", Models: []string{"m"}}))
 	p.must(Declare(p.home, "my.host", Provider{BaseURL: "http://localhost:2/v1"}))
 	p.must(Declare(p.home, "groq", Provider{}))
-	equal(t, describe(p.load().Routes()), "m http://localhost:2/v1")
-	equal(t, len(p.load().Providers), 2)
+	verify.Equal(t, describe(p.load().Routes()), "m http://localhost:2/v1")
+	verify.Equal(t, len(p.load().Providers), 2)
 }
 
 func TestConcurrentWritesLoseNothing(t *testing.T) {
 	p := newPlace(t, "", "")
 	var group sync.WaitGroup
 	for i := range 8 {
-		group.Go(func() { equal(t, Set(p.home, "keys.a"+strconv.Itoa(i), "f1"), nil) })
+		group.Go(func() { verify.Equal(t, Set(p.home, "keys.a"+strconv.Itoa(i), "f1"), nil) })
 	}
 	group.Wait()
-	equal(t, len(p.load().Display.Keys), 8)
+	verify.Equal(t, len(p.load().Display.Keys), 8)
 }
 
 func TestInitRecordsOnceAndTrustsOnlyWhatItWrote(t *testing.T) {
@@ -73,32 +75,32 @@ func TestInitRecordsOnceAndTrustsOnlyWhatItWrote(t *testing.T) {
 	for _, want := range []bool{true, false} {
 		changed, err := Init(p.home, p.dir, flags)
 		p.must(err)
-		equal(t, changed, want)
+		verify.Equal(t, changed, want)
 	}
-	equal(t, p.saved(p.dir), "{\n  // agreed\n  \"model\": \"new\",\n  \"variant\": \"max\",\n  \"future\": [1, 2],\n"+
+	verify.Equal(t, p.saved(p.dir), "{\n  // agreed\n  \"model\": \"new\",\n  \"variant\": \"max\",\n  \"future\": [1, 2],\n"+
 		"  \"baseUrl\": \"http://localhost:1/v1\",\n  \"compaction\": {\n    \"contextTokens\": 9000\n  }\n}\n")
-	equal(t, describe(p.load().Routes()), "new http://localhost:1/v1")
-	equal(t, p.load().Untrusted.Keys, []string{"variant"})
+	verify.Equal(t, describe(p.load().Routes()), "new http://localhost:1/v1")
+	verify.Equal(t, p.load().Untrusted.Keys, []string{"variant"})
 	files, _ := os.ReadDir(p.dir)
-	equal(t, len(files), 1)
+	verify.Equal(t, len(files), 1)
 }
 
 func TestInitRecordsTheProviderInUse(t *testing.T) {
 	p := newPlace(t, `{`+onA+`}`, `{"baseUrl": "http://localhost:1"}`)
 	_, err := Init(p.home, p.dir, Flags{Provider: "b"})
 	p.must(err)
-	equal(t, p.saved(p.dir), `{"provider": "b", "model": "m", "providers": {"b": {"baseUrl":"https://b.test/v1"}}}`)
-	equal(t, p.load().Untrusted, nil)
+	verify.Equal(t, p.saved(p.dir), `{"provider": "b", "model": "m", "providers": {"b": {"baseUrl":"https://b.test/v1"}}}`)
+	verify.Equal(t, p.load().Untrusted, nil)
 }
 
 func TestInitWithNothingToRecordOrABrokenFile(t *testing.T) {
 	p := newPlace(t, "", "")
 	changed, err := Init(p.home, p.dir, Flags{})
-	equal(t, []any{changed, err, p.saved(p.dir)}, []any{true, nil, "{}\n"})
+	verify.Equal(t, []any{changed, err, p.saved(p.dir)}, []any{true, nil, "{}\n"})
 	p.save(p.dir, "{")
 	_, err = Init(p.home, p.dir, Flags{Model: "m"})
 	mentions(t, err, "left as it is")
-	equal(t, p.saved(p.dir), "{")
+	verify.Equal(t, p.saved(p.dir), "{")
 }
 
 func FuzzWrittenFileStillLoads(f *testing.F) {
@@ -119,7 +121,7 @@ func FuzzWrittenFileStillLoads(f *testing.F) {
 		}
 		c := Defaults()
 		c.apply(doc.layer(&checker{}), &checker{})
-		equal(t, []any{c.Display.Spacing.Turn, c.Display.TPS}, []any{3, "on"})
+		verify.Equal(t, []any{c.Display.Spacing.Turn, c.Display.TPS}, []any{3, "on"})
 	})
 }
 
@@ -129,7 +131,7 @@ func TestInitRecordsNothingThatWouldStopLaterRuns(t *testing.T) {
 	mentions(t, err, `"ghost" is not declared`)
 	_, err = Init(p.home, p.dir, Flags{Mock: true})
 	p.must(err)
-	equal(t, p.saved(p.dir), "{\n  \"mock\": true\n}")
+	verify.Equal(t, p.saved(p.dir), "{\n  \"mock\": true\n}")
 }
 
 func TestAReadOnlyFileAndABrokenLinkAreLeft(t *testing.T) {
@@ -137,7 +139,7 @@ func TestAReadOnlyFileAndABrokenLinkAreLeft(t *testing.T) {
 	p.must(os.Chmod(filepath.Join(p.home, FileName), 0o400))
 	p.must(Set(p.home, "tps", "on"))
 	mentions(t, Set(p.home, "tps", "off"), "read-only")
-	equal(t, p.saved(p.home), `{"tps": "on"}`)
+	verify.Equal(t, p.saved(p.home), `{"tps": "on"}`)
 
 	if err := os.Symlink("elsewhere.json", filepath.Join(p.dir, FileName)); err != nil {
 		t.Skip(err)

@@ -11,26 +11,20 @@ import (
 	"kicode/agent/host/hosttest"
 	"kicode/providers"
 	"kicode/providers/mock/script"
+	"kicode/tools/verify"
 )
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func open(t *testing.T, h *host.Host, which host.Open) *host.Session {
 	t.Helper()
 	which.Emit = func(agent.Event) {}
 	s, err := h.Open(which)
-	check(t, err)
+	verify.OK(t, err)
 	return s
 }
 
 func turn(t *testing.T, s *host.Session) {
 	t.Helper()
-	check(t, s.Send(agent.Prompt{Text: "go"}))
+	verify.OK(t, s.Send(agent.Prompt{Text: "go"}))
 	s.Wait()
 }
 
@@ -40,7 +34,7 @@ func TestTrustMovesASessionToTheProjectsEndpoint(t *testing.T) {
 	h := p.Host(host.Options{})
 	s := open(t, h, host.Open{})
 	turn(t, s)
-	check(t, h.Trust(h.Config().Untrusted))
+	verify.OK(t, h.Trust(h.Config().Untrusted))
 	turn(t, s)
 	if len(p.Requests()) != 1 || len(theirs.Requests()) != 1 || theirs.Last().HTTP.Header.Get("Authorization") != "" {
 		t.Errorf("the user's endpoint had %d requests and the project's %d, or it had the key", len(p.Requests()), len(theirs.Requests()))
@@ -51,7 +45,7 @@ func TestOnlyAReloadMovesSessionsAndOnlyThoseOnTheDefault(t *testing.T) {
 	p := hosttest.New(t, script.Say("done"))
 	h := p.Host(host.Options{})
 	usual, own := open(t, h, host.Open{}), open(t, h, host.Open{})
-	check(t, own.SetModel(providers.Endpoint{}, "chosen"))
+	verify.OK(t, own.SetModel(providers.Endpoint{}, "chosen"))
 	models := func() string { return usual.Status().Model + " " + own.Status().Model }
 
 	p.Write("kicode.json", `{"model": "edited"}`)
@@ -59,7 +53,7 @@ func TestOnlyAReloadMovesSessionsAndOnlyThoseOnTheDefault(t *testing.T) {
 		t.Errorf("after a reload: %s", models())
 	}
 	p.Write("kicode.json", `{"model": "again"}`)
-	if check(t, h.Save("theme", "nord")); models() != "edited chosen" {
+	if verify.OK(t, h.Save("theme", "nord")); models() != "edited chosen" {
 		t.Errorf("after saving a setting: %s", models())
 	}
 }
@@ -70,12 +64,12 @@ func TestAFolderBringsItsOwnInstructionsAndEdge(t *testing.T) {
 	p.Write("inner/AGENTS.md", "inner rule")
 	h := p.Host(host.Options{})
 	s := open(t, h, host.Open{})
-	check(t, s.ChangeDir("inner"))
+	verify.OK(t, s.ChangeDir("inner"))
 	turn(t, s)
 	if body := string(p.Last().Body); !strings.Contains(body, "inner rule") || !strings.Contains(body, "outside the project") {
 		t.Errorf("sent %s", body)
 	}
-	check(t, s.Close())
+	verify.OK(t, s.Close())
 	if dir := open(t, h, host.Open{Latest: true}).Status().Dir; dir != filepath.Join(p.Dir, "inner") {
 		t.Errorf("it resumed in %s", dir)
 	}
@@ -102,8 +96,8 @@ func TestASessionWhoseProviderHasMovedSaysSoAndSendsNoKey(t *testing.T) {
 	h := p.Host(host.Options{})
 	s := open(t, h, host.Open{})
 	turn(t, s)
-	check(t, s.Close())
-	check(t, h.Save("providers.test.baseUrl", script.Serve(t, script.Say("done")).URL))
+	verify.OK(t, s.Close())
+	verify.OK(t, h.Save("providers.test.baseUrl", script.Serve(t, script.Say("done")).URL))
 
 	var told string
 	s, err := h.Open(host.Open{Latest: true, Emit: func(event agent.Event) {
@@ -111,7 +105,7 @@ func TestASessionWhoseProviderHasMovedSaysSoAndSendsNoKey(t *testing.T) {
 			told += notice.Text
 		}
 	}})
-	check(t, err)
+	verify.OK(t, err)
 	turn(t, s)
 	if key := p.Last().HTTP.Header.Get("Authorization"); key != "" || !strings.Contains(told, `"test" is no longer declared`) {
 		t.Errorf("it sent %q and said %q", key, told)

@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"reflect"
 	"strings"
 	"testing"
 
 	"kicode/tools"
+	"kicode/tools/verify"
 )
 
 // tree is a user's home folder that holds kicode's home and a repository.
@@ -52,13 +52,6 @@ func (tr tree) link(name, target string) {
 
 func notSecret(path string) bool { return filepath.Base(path) != ".env" }
 
-func equal[T any](t testing.TB, got, want T) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("got  %#v\nwant %#v", got, want)
-	}
-}
-
 func warned(t testing.TB, warnings []string, wants ...string) {
 	t.Helper()
 	if len(warnings) != len(wants) {
@@ -84,20 +77,20 @@ func TestLoadGoesFromTheUserDownToTheFolder(t *testing.T) {
 		"repo/a/CLAUDE.md": "\xff\xfe\xe9\x00", "repo/a/b/AGENTS.md": "near", "repo/a/b/c/AGENTS.md": "below",
 	})
 	files, warnings := Load(tr.home, tr.path("repo/a/b"), notSecret)
-	equal(t, texts(files), []string{"mine", "root\nfile", "é", "near"})
-	equal(t, files[2].Path, tr.path("repo/a/CLAUDE.md"))
+	verify.Equal(t, texts(files), []string{"mine", "root\nfile", "é", "near"})
+	verify.Equal(t, files[2].Path, tr.path("repo/a/CLAUDE.md"))
 	warned(t, warnings)
 
-	equal(t, texts(Nested(tr.repo, tr.path("repo/a/b/new/file.go"), notSecret)), []string{"é", "near"})
-	equal(t, texts(Nested(tr.repo, "a", notSecret)), []string{"é"})
-	equal(t, Nested(tr.repo, "file.go", notSecret), nil)
-	equal(t, Nested(tr.repo, tr.path("file.go"), notSecret), nil)
+	verify.Equal(t, texts(Nested(tr.repo, tr.path("repo/a/b/new/file.go"), notSecret)), []string{"é", "near"})
+	verify.Equal(t, texts(Nested(tr.repo, "a", notSecret)), []string{"é"})
+	verify.Equal(t, Nested(tr.repo, "file.go", notSecret), nil)
+	verify.Equal(t, Nested(tr.repo, tr.path("file.go"), notSecret), nil)
 }
 
 func TestRoot(t *testing.T) {
 	tr := newTree(t, map[string]string{".git/HEAD": "", "repo/tree/.git": "gitdir: ..", "loose/a/file": ""})
 	for dir, want := range map[string]string{"repo/a/b": "repo", "repo/tree/a": "repo/tree", "loose/a": "loose/a"} {
-		equal(t, Root(tr.path(dir)), tr.path(want))
+		verify.Equal(t, Root(tr.path(dir)), tr.path(want))
 	}
 }
 
@@ -111,13 +104,13 @@ func TestProjectLinksCannotReachPrivateFiles(t *testing.T) {
 		files, a := Load(tr.home, tr.repo, notSecret)
 		skills, b := Skills(tr.home, tr.repo, notSecret)
 		commands, c := Commands(tr.home, tr.repo, notSecret)
-		equal(t, len(files)+len(skills)+len(commands)+len(Nested(tr.repo, "a/f", notSecret)), 0)
+		verify.Equal(t, len(files)+len(skills)+len(commands)+len(Nested(tr.repo, "a/f", notSecret)), 0)
 		warned(t, append(append(a, b...), c...), want, want, want)
 	}
 	tr.link("repo/AGENTS.md", "repo/docs/notes")
 	tr.link(".kicode/AGENTS.md", "diary")
 	files, _ := Load(tr.home, tr.repo, notSecret)
-	equal(t, texts(files), []string{private, "notes"})
+	verify.Equal(t, texts(files), []string{private, "notes"})
 }
 
 func TestInstructionsAreBounded(t *testing.T) {
@@ -127,8 +120,8 @@ func TestInstructionsAreBounded(t *testing.T) {
 	})
 	files, warnings := Load(tr.home, tr.path("repo/a/b"), notSecret)
 	warned(t, warnings, "not UTF-8", "first 64 KiB", "128 KiB in all", "over the limit")
-	equal(t, len(files), 1)
-	equal(t, strings.HasSuffix(files[0].Text, "€\n[Cut short. Read the file for the rest.]"), true)
+	verify.Equal(t, len(files), 1)
+	verify.Equal(t, strings.HasSuffix(files[0].Text, "€\n[Cut short. Read the file for the rest.]"), true)
 }
 
 func TestSkills(t *testing.T) {
@@ -147,10 +140,10 @@ func TestSkills(t *testing.T) {
 		body, err := s.Body()
 		got = append(got, fmt.Sprintf("%s|%s|%t|%t|%s|%v", s.Name, s.Description, s.from.personal(), s.Manual, body, err))
 	}
-	equal(t, got, []string{
+	verify.Equal(t, got, []string{
 		"own|It's mine|true|false|Body|<nil>", "pdf|Use when: a PDF is named|false|false|Steps\n---\nMore|<nil>", "x-y|Folded text|false|true||<nil>",
 	})
-	equal(t, skills[1].Dir, tr.path("repo/.agents/skills/pdf"))
+	verify.Equal(t, skills[1].Dir, tr.path("repo/.agents/skills/pdf"))
 
 	tr.link("repo/.agents/skills/pdf/SKILL.md", ".kicode/skills/own/SKILL.md")
 	if body, err := skills[1].Body(); err == nil {
@@ -172,7 +165,7 @@ func TestCommands(t *testing.T) {
 		prompt, err := c.Expand(` "a b.go" it's$1 `)
 		got = append(got, fmt.Sprintf("%s|%s|%s|%s|%v", c.Name, c.Description, c.Hint, prompt, err))
 	}
-	equal(t, got, []string{
+	verify.Equal(t, got, []string{
 		`git:fix|Fix it|[file] [why]|Fix a b.go as it's$1 for $100: "a b.go" it's$1|<nil>`,
 		"review|Review||# Review\nLook hard.\n\n\"a b.go\" it's$1|<nil>",
 	})
@@ -190,7 +183,7 @@ func TestLinkedFoldersOfCommands(t *testing.T) {
 	for _, c := range commands {
 		names = append(names, c.Name)
 	}
-	equal(t, names, []string{"mine:a", "team:b"})
+	verify.Equal(t, names, []string{"mine:a", "team:b"})
 	warned(t, warnings, "out leads outside", "commands leads outside")
 }
 
@@ -200,7 +193,7 @@ func TestListsAreBounded(t *testing.T) {
 		tr.write(fmt.Sprintf(".kicode/commands/%d.md", i), "go")
 	}
 	commands, warnings := Commands(tr.home, tr.repo, notSecret)
-	equal(t, len(commands), maxListed)
+	verify.Equal(t, len(commands), maxListed)
 	warned(t, warnings, "the limit is 500")
 }
 
@@ -231,6 +224,6 @@ func TestFrontMatterAsPeopleWriteIt(t *testing.T) {
 		"description: Wrapped\nby hand: see\nhttp://a.b/c": "Wrapped by hand: see http://a.b/c",
 		"description: \"Wrapped\nin quotes\"":              "Wrapped in quotes",
 	} {
-		equal(t, split("---\n"+written+"\nallowed-tools:\n- Read\n---\nBody").field("description"), want)
+		verify.Equal(t, split("---\n"+written+"\nallowed-tools:\n- Read\n---\nBody").field("description"), want)
 	}
 }

@@ -15,6 +15,7 @@ import (
 
 	"kicode/providers"
 	"kicode/providers/wire"
+	"kicode/tools/verify"
 )
 
 func eachFormat(t *testing.T, test func(*testing.T, format)) {
@@ -59,24 +60,24 @@ func TestAWholeReply(t *testing.T) {
 		req.Conversation = "s1"
 		var deltas []providers.Delta
 		reply, err := model.Stream(t.Context(), req, func(delta providers.Delta) { deltas = append(deltas, delta) })
-		equal(t, err, nil)
-		equal(t, deltas, []providers.Delta{{Kind: providers.DeltaReasoning, Text: "Look first."}, {Text: "naïve 雪"},
+		verify.Equal(t, err, nil)
+		verify.Equal(t, deltas, []providers.Delta{{Kind: providers.DeltaReasoning, Text: "Look first."}, {Text: "naïve 雪"},
 			{Kind: providers.DeltaCall, Text: "read"}, {Kind: providers.DeltaCall, Text: "list"}})
-		equal(t, reply.Message.Calls, []providers.Call{{ID: "c1", Name: "read", Args: []byte(`{"path":"a<b.txt"}`)}, {ID: "c2", Name: "list", Args: []byte("{}")}})
-		equal(t, reply.Usage, providers.Usage{Input: 100, Output: 7, Cached: 60})
-		equal(t, []string{string(reply.Finish), reply.Model, reply.Message.Route, reply.Message.Reasoning.Text, reply.Header.Get("X-Ratelimit-Remaining")},
+		verify.Equal(t, reply.Message.Calls, []providers.Call{{ID: "c1", Name: "read", Args: []byte(`{"path":"a<b.txt"}`)}, {ID: "c2", Name: "list", Args: []byte("{}")}})
+		verify.Equal(t, reply.Usage, providers.Usage{Input: 100, Output: 7, Cached: 60})
+		verify.Equal(t, []string{string(reply.Finish), reply.Model, reply.Message.Route, reply.Message.Reasoning.Text, reply.Header.Get("X-Ratelimit-Remaining")},
 			[]string{"finished", "m", s.route.ID(), "Look first.", "9"})
 		got := <-s.requests
-		equal(t, []string{got.URL.Path, got.Header.Get("Authorization"), got.UserAgent(), got.Header.Get("X-Session")},
+		verify.Equal(t, []string{got.URL.Path, got.Header.Get("Authorization"), got.UserAgent(), got.Header.Get("X-Session")},
 			[]string{f.path, "Bearer " + key, "kicode", "s1"})
-		equal(t, got.Header.Get("X-Api-Key") == key && got.Header.Get("Anthropic-Version") != "", f.name == "anthropic")
+		verify.Equal(t, got.Header.Get("X-Api-Key") == key && got.Header.Get("Anthropic-Version") != "", f.name == "anthropic")
 	})
 }
 
 func TestPlainJSONIsTakenAsTheReply(t *testing.T) {
 	eachFormat(t, func(t *testing.T, f format) {
 		reply := answer(t, f.on(t, respond(200, "\n \n"+f.whole)), history(user("go")))
-		equal(t, append(callsOf(reply), reply.Message.Text, string(reply.Finish)), []string{`read {"path":"a.txt"}`, "done", "finished"})
+		verify.Equal(t, append(callsOf(reply), reply.Message.Text, string(reply.Finish)), []string{`read {"path":"a.txt"}`, "done", "finished"})
 	})
 }
 
@@ -84,7 +85,7 @@ func TestArgumentsAreMendedOrRefused(t *testing.T) {
 	eachFormat(t, func(t *testing.T, f format) {
 		reply := answer(t, f.on(t, stream(f.call(0, "c1", "read", `{'path': 'a',}`), f.call(1, "c1", "write", `{"content": "half of`),
 			f.end(providers.Finished))), history(user("go")))
-		equal(t, callsOf(reply), []string{`read {"path":"a"}`, "write {}"})
+		verify.Equal(t, callsOf(reply), []string{`read {"path":"a"}`, "write {}"})
 		first, second := reply.Message.Calls[0], reply.Message.Calls[1]
 		if first.Problem != "" || second.Problem == "" || first.ID != "c1" || second.ID == "c1" {
 			t.Errorf("got %+v", reply.Message.Calls)
@@ -110,12 +111,12 @@ func TestAReplyThatStopsShortKeepsItsWordsAndLosesItsCalls(t *testing.T) {
 			t.Run(name, func(t *testing.T) {
 				reply, err := ask(t, f.on(t, test.handle), history(user("go")))
 				if test.kind == "" {
-					equal(t, err, nil)
+					verify.Equal(t, err, nil)
 				} else if failed := failure(t, err, test.kind); name == "error event" {
-					equal(t, failed.Reason, "overloaded")
+					verify.Equal(t, failed.Reason, "overloaded")
 				}
-				equal(t, append(callsOf(reply), reply.Message.Text, string(reply.Finish)), []string{"Sail to", string(test.finish)})
-				equal(t, reply.Message.Reasoning.Blocks, nil)
+				verify.Equal(t, append(callsOf(reply), reply.Message.Text, string(reply.Finish)), []string{"Sail to", string(test.finish)})
+				verify.Equal(t, reply.Message.Reasoning.Blocks, nil)
 			})
 		}
 	})
@@ -135,7 +136,7 @@ func TestSilenceEndsARequest(t *testing.T) {
 	eachFormat(t, func(t *testing.T, f format) {
 		for _, handle := range []http.HandlerFunc{func(http.ResponseWriter, *http.Request) {}, stream(f.begin)} {
 			_, err := ask(t, f.new(serve(t, hanging(handle)).route, wire.Options{Idle: 20 * time.Millisecond}), history(user("go")))
-			equal(t, failure(t, err, providers.Unreachable).Reason, "the endpoint sent nothing for 20ms")
+			verify.Equal(t, failure(t, err, providers.Unreachable).Reason, "the endpoint sent nothing for 20ms")
 		}
 	})
 }
@@ -150,7 +151,7 @@ func TestConnectionsAreReusedButNotWaitedFor(t *testing.T) {
 		if n := s.connections.Load(); n > 10 { // one, unless the machine stalls just as a body ends
 			t.Errorf("20 requests took %d connections", n)
 		}
-		equal(t, answer(t, f.on(t, hanging(f.done())), history(user("go"))).Message.Text, "done")
+		verify.Equal(t, answer(t, f.on(t, hanging(f.done())), history(user("go"))).Message.Text, "done")
 	})
 }
 
@@ -163,7 +164,7 @@ func TestAHistoryFromAnyFormatIsValidInEach(t *testing.T) {
 		written, _ := json.Marshal(answer(t, writer.new(s.route, wire.Options{}), history(user("go"))).Message)
 		<-s.requests
 		var stored providers.Message
-		equal(t, json.Unmarshal(written, &stored), nil)
+		verify.Equal(t, json.Unmarshal(written, &stored), nil)
 		req := history(user("go"), &providers.Message{Role: providers.Assistant, Text: " "}, user("again"), &stored,
 			&providers.Message{Role: providers.Tool, CallID: oddID, Text: "a picture", Media: image},
 			&providers.Message{Role: providers.Tool, CallID: "c2", Failed: true},
@@ -179,9 +180,9 @@ func TestAHistoryFromAnyFormatIsValidInEach(t *testing.T) {
 			if reader.name == "anthropic" {
 				results = []string{results[0], "image", results[1]}
 			}
-			equal(t, reader.read(t, body), slices.Concat([]string{"system Be brief.", "user go", "user again", "assistant Reading.",
+			verify.Equal(t, reader.read(t, body), slices.Concat([]string{"system Be brief.", "user go", "user again", "assistant Reading.",
 				"call " + id + ` read {"path":"a.png"}`, "call c2 no_such {}"}, results, []string{"user steer", "assistant Half", "user Continue."}))
-			equal(t, bytes.Contains(body, []byte("SEALED")), reader.name == writer.name)
+			verify.Equal(t, bytes.Contains(body, []byte("SEALED")), reader.name == writer.name)
 			if elsewhere := reader.sent(t, wire.Options{}, req); bytes.Contains(elsewhere, []byte("SEALED")) || bytes.Contains(elsewhere, []byte("Look first")) {
 				t.Errorf("reasoning went to another route: %s", elsewhere)
 			}
@@ -193,7 +194,7 @@ func TestRefusedMediaBecomesALabel(t *testing.T) {
 	eachFormat(t, func(t *testing.T, f format) {
 		message := user("see")
 		message.Media = []providers.Media{{Type: "image/png", Name: "a.png", Data: []byte("png")}, {Type: "audio/wav", Data: []byte("wav")}}
-		equal(t, f.read(t, f.sent(t, wire.Options{Fixes: []wire.Fix{wire.NoImages, wire.NoAudio}}, history(message)))[1:], []string{
+		verify.Equal(t, f.read(t, f.sent(t, wire.Options{Fixes: []wire.Fix{wire.NoImages, wire.NoAudio}}, history(message)))[1:], []string{
 			"user see\n[a.png (image/png) is left out: this model cannot take it]\n[attachment (audio/wav) is left out: this model cannot take it]"})
 	})
 }
@@ -249,7 +250,7 @@ func TestOneModelServesManyConversationsAtOnce(t *testing.T) {
 			steps := f.read(t, (<-s.requests).body)
 			last[steps[len(steps)-1]] = true
 		}
-		equal(t, len(last), 20)
+		verify.Equal(t, len(last), 20)
 	})
 }
 
@@ -293,7 +294,7 @@ func TestOneBadImageDoesNotCostTheOthers(t *testing.T) {
 		message.Media = []providers.Media{{Type: "image/png", Data: []byte("good")}, {Type: "image/png", Name: "bad.png", Data: []byte("bad")}}
 		_, err := ask(t, f.on(t, respond(400, "Could not process image")), history(message))
 		fix, _, _ := wire.FixFor(err, nil)
-		equal(t, f.read(t, f.sent(t, wire.Options{Fixes: []wire.Fix{fix}}, history(message)))[1:],
+		verify.Equal(t, f.read(t, f.sent(t, wire.Options{Fixes: []wire.Fix{fix}}, history(message)))[1:],
 			[]string{"user see\n[bad.png (image/png) is left out: this model cannot take it]", "image"})
 	})
 }
@@ -304,8 +305,8 @@ func TestCallsBeforeTheOneAtTheOutputCapAreKept(t *testing.T) {
 		whole := answer(t, f.on(t, stream(start, f.end(providers.Finished))), history(user("go")))
 		for _, last := range []string{`{"content":"half of`, `{"content":"closed by the server"}`} {
 			reply := answer(t, f.on(t, stream(start, f.call(1, "c2", "write", last), f.end(providers.CutOff))), history(user("go")))
-			equal(t, append(callsOf(reply), string(reply.Finish)), []string{`read {"path":"a"}`, "cut_off"})
-			equal(t, reply.Message.Reasoning.Blocks, whole.Message.Reasoning.Blocks)
+			verify.Equal(t, append(callsOf(reply), string(reply.Finish)), []string{`read {"path":"a"}`, "cut_off"})
+			verify.Equal(t, reply.Message.Reasoning.Blocks, whole.Message.Reasoning.Blocks)
 		}
 	})
 }

@@ -12,6 +12,7 @@ import (
 
 	"kicode/providers"
 	"kicode/providers/wire"
+	"kicode/tools/verify"
 )
 
 // startLlama serves the tiny model on loopback until the test ends.
@@ -54,7 +55,7 @@ func TestAgainstLlamaServer(t *testing.T) {
 	route := startLlama(t)
 	eachFormat(t, func(t *testing.T, f format) {
 		first := answer(t, f.new(route, wire.Options{}), history(user("go")))
-		if equal(t, callsOf(first), []string{`read {"path":"hello.txt"}`}); t.Failed() {
+		if verify.Equal(t, callsOf(first), []string{`read {"path":"hello.txt"}`}); t.Failed() {
 			return
 		}
 		result := &providers.Message{Role: providers.Tool, CallID: first.Message.Calls[0].ID, Text: "hello"}
@@ -62,29 +63,29 @@ func TestAgainstLlamaServer(t *testing.T) {
 			req := history(user("go"), &first.Message, result)
 			req.Effort = "low"
 			second := answer(t, next.new(route, wire.Options{}), req)
-			equal(t, second.Message.Text, "The file was read.")
+			verify.Equal(t, second.Message.Text, "The file was read.")
 			if u := second.Usage; u.Input <= first.Usage.Input || u.Cached == 0 || u.Output == 0 {
 				t.Errorf("usage went from %+v to %+v", first.Usage, u)
 			}
 		})
 		t.Run("overflow", func(t *testing.T) {
 			_, err := ask(t, f.new(route, wire.Options{}), history(user(strings.Repeat("x", 5000))))
-			equal(t, failure(t, err, providers.Overflow).Window, 4096)
+			verify.Equal(t, failure(t, err, providers.Overflow).Window, 4096)
 		})
 		t.Run("cap", func(t *testing.T) {
 			reply := answer(t, f.new(route, wire.Options{MaxOutput: 4}), history(user("go")))
 			if f.name == "responses" && len(reply.Message.Calls) == 1 { // there the server calls a capped reply complete
-				equal(t, reply.Message.Calls[0].Problem != "", true)
+				verify.Equal(t, reply.Message.Calls[0].Problem != "", true)
 				return
 			}
-			equal(t, append(callsOf(reply), string(reply.Finish)), []string{"cut_off"})
+			verify.Equal(t, append(callsOf(reply), string(reply.Finish)), []string{"cut_off"})
 		})
 		t.Run("image", func(t *testing.T) {
 			message := user("see")
 			message.Media = []providers.Media{{Type: "image/png", Data: []byte("png")}}
 			_, err := ask(t, f.new(route, wire.Options{}), history(message))
 			fix, _, _ := wire.FixFor(err, nil)
-			equal(t, fix, wire.NoImages)
+			verify.Equal(t, fix, wire.NoImages)
 			answer(t, f.new(route, wire.Options{Fixes: []wire.Fix{fix}}), history(message))
 		})
 	})

@@ -6,7 +6,6 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"reflect"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -111,13 +110,6 @@ func failure(t *testing.T, err error, kind providers.Failure) *providers.Error {
 		t.Fatalf("got %#v, want a failure of kind %s", err, kind)
 	}
 	return failed
-}
-
-func equal[T any](t *testing.T, got, want T) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("\n got %+v\nwant %+v", got, want)
-	}
 }
 
 func callsOf(reply providers.Reply) (calls []string) {

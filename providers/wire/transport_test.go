@@ -12,6 +12,7 @@ import (
 	"kicode/providers/chat"
 	"kicode/providers/mock"
 	"kicode/providers/wire"
+	"kicode/tools/verify"
 )
 
 func TestFraming(t *testing.T) {
@@ -30,14 +31,14 @@ func TestFraming(t *testing.T) {
 					_ = http.NewResponseController(w).Flush()
 				}
 			})
-			equal(t, answer(t, model, history(user("go"))).Message.Text, "雪 done")
+			verify.Equal(t, answer(t, model, history(user("go"))).Message.Text, "雪 done")
 		})
 	}
 }
 
 func TestADropAfterTheFinishReasonLosesNothing(t *testing.T) {
 	reply := answer(t, formats[0].on(t, dropping(stream([]string{mock.CallEvent(0, "read", "{}"), mock.Finish("tool_calls")}))), history(user("go")))
-	equal(t, callsOf(reply), []string{"read {}"})
+	verify.Equal(t, callsOf(reply), []string{"read {}"})
 }
 
 func TestAKeptConnectionThatWasClosedIsReplaced(t *testing.T) {
@@ -49,21 +50,21 @@ func TestAKeptConnectionThatWasClosedIsReplaced(t *testing.T) {
 		formats[0].done()(w, r)
 	})
 	for range 3 {
-		equal(t, answer(t, model, history(user("go"))).Message.Text, "done")
+		verify.Equal(t, answer(t, model, history(user("go"))).Message.Text, "done")
 	}
 }
 
 func TestLargeEventsPassUpToTheLimit(t *testing.T) {
 	text := strings.Repeat("long line\n", 200_000)
 	reply := answer(t, formats[0].on(t, stream([]string{mock.TextEvent(text), mock.Done})), history(user("go")))
-	equal(t, len(reply.Message.Text), len(text))
+	verify.Equal(t, len(reply.Message.Text), len(text))
 
 	_, err := ask(t, formats[0].on(t, func(w http.ResponseWriter, _ *http.Request) {
 		for err := error(nil); err == nil; {
 			_, err = io.WriteString(w, strings.Repeat("data", 1<<16))
 		}
 	}), history(user("go")))
-	equal(t, failure(t, err, providers.ServerFault).Reason, "the answer is over the limit of 32 MiB")
+	verify.Equal(t, failure(t, err, providers.ServerFault).Reason, "the answer is over the limit of 32 MiB")
 }
 
 func TestASuccessThatIsNoReplyIsAFailure(t *testing.T) {
@@ -76,7 +77,7 @@ func TestASuccessThatIsNoReplyIsAFailure(t *testing.T) {
 			`{"error":"Unexpected endpoint or method."}`: "Unexpected endpoint or method.",
 		} {
 			_, err := ask(t, f.on(t, respond(200, body)), history(user("go")))
-			equal(t, failure(t, err, providers.ServerFault).Reason, want)
+			verify.Equal(t, failure(t, err, providers.ServerFault).Reason, want)
 		}
 	})
 }
@@ -97,7 +98,7 @@ func TestAKeyThatCannotBeAHeaderIsNamed(t *testing.T) {
 	answer(t, chat.New(s.route, wire.Options{}), history(user("go")))
 	s.route.Key = key + "\nsecond line"
 	_, err := ask(t, chat.New(s.route, wire.Options{}), history(user("go")))
-	equal(t, failure(t, err, providers.Unauthorized).Reason, "the key holds a line break or a character that no key has; copy it again")
+	verify.Equal(t, failure(t, err, providers.Unauthorized).Reason, "the key holds a line break or a character that no key has; copy it again")
 }
 
 func TestRedirectsStayOnTheOrigin(t *testing.T) {
@@ -111,26 +112,26 @@ func TestRedirectsStayOnTheOrigin(t *testing.T) {
 		}
 	})
 	_, err := ask(t, chat.New(s.route, wire.Options{}), history(user("go")))
-	equal(t, failure(t, err, providers.NotFound).Reason, "redirected to "+other.route.BaseURL+"; if you trust that address, make it the base URL")
-	equal(t, (<-s.requests).body, (<-s.requests).body)
-	equal(t, len(other.requests), 0)
+	verify.Equal(t, failure(t, err, providers.NotFound).Reason, "redirected to "+other.route.BaseURL+"; if you trust that address, make it the base URL")
+	verify.Equal(t, (<-s.requests).body, (<-s.requests).body)
+	verify.Equal(t, len(other.requests), 0)
 }
 
 func TestGetSendsTheKeyToItsOwnOriginOnly(t *testing.T) {
 	own, other := serve(t, respond(200, "[]")), serve(t, respond(200, "<html>"))
 	body, err := wire.Get(t.Context(), own.route.Endpoint, own.route.BaseURL+"/models", nil)
-	equal(t, err, nil)
-	equal(t, []string{string(body), (<-own.requests).Header.Get("Authorization")}, []string{"[]", "Bearer " + key})
+	verify.Equal(t, err, nil)
+	verify.Equal(t, []string{string(body), (<-own.requests).Header.Get("Authorization")}, []string{"[]", "Bearer " + key})
 	_, err = wire.Get(t.Context(), own.route.Endpoint, other.route.BaseURL, nil)
-	equal(t, failure(t, err, providers.ServerFault).Route, own.route.Host())
-	equal(t, (<-other.requests).Header.Get("Authorization"), "")
+	verify.Equal(t, failure(t, err, providers.ServerFault).Route, own.route.Host())
+	verify.Equal(t, (<-other.requests).Header.Get("Authorization"), "")
 }
 
 func TestAQueryInTheBaseURLIsKept(t *testing.T) {
 	s := serve(t, formats[0].done())
 	s.route.BaseURL += "?api-version=1"
 	answer(t, chat.New(s.route, wire.Options{}), history(user("go")))
-	equal(t, (<-s.requests).RequestURI, "/v1/chat/completions?api-version=1")
+	verify.Equal(t, (<-s.requests).RequestURI, "/v1/chat/completions?api-version=1")
 }
 
 func TestAServerThatIsDownSaysWhatToCheck(t *testing.T) {

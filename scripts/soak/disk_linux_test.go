@@ -9,6 +9,7 @@ import (
 
 	"kicode/agent/host/hosttest"
 	"kicode/providers/mock/script"
+	"kicode/tools/verify"
 )
 
 // confined runs a shell script with its own mounts. In it, kicode is "$0".
@@ -26,17 +27,6 @@ func confined(t *testing.T, p *hosttest.Project, lines string) string {
 	return string(out)
 }
 
-func inOrder(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	rest := text
-	for _, part := range parts {
-		var found bool
-		if _, rest, found = strings.Cut(rest, part); !found {
-			t.Fatalf("%q is missing, or out of order, in:\n%.4000s", part, text)
-		}
-	}
-}
-
 func TestAFullDiskDamagesNoFileAndNoSession(t *testing.T) {
 	grow := `{"path":"notes.txt","old_string":"mine","new_string":"` + strings.Repeat("more ", 20_000) + `"}`
 	p := hosttest.New(t, script.Say("first answer"), script.Call("edit", grow), script.Say("could not"), script.Say("last answer"))
@@ -51,8 +41,8 @@ func TestAFullDiskDamagesNoFileAndNoSession(t *testing.T) {
 		cat notes.txt; ls -A
 		rm ../filler
 		"$0" --continue last prompt`)
-	inOrder(t, out, "first answer", "no space left", "could not be saved", "no space left", "status 1", "mine\nnotes.txt\nlast answer")
-	inOrder(t, string(p.Last().Body), "first prompt", "first answer", "last prompt")
+	verify.InOrder(t, out, "first answer", "no space left", "could not be saved", "no space left", "status 1", "mine\nnotes.txt\nlast answer")
+	verify.InOrder(t, string(p.Last().Body), "first prompt", "first answer", "last prompt")
 }
 
 func TestAReadOnlyHomeStillAnswersAndSaysWhatCannotBeSaved(t *testing.T) {
@@ -61,7 +51,7 @@ func TestAReadOnlyHomeStillAnswersAndSaysWhatCannotBeSaved(t *testing.T) {
 		mount --bind -o ro "$KICODE_HOME" "$KICODE_HOME"
 		"$0" unrecorded; echo "status $?"
 		"$0" --continue recorded; echo "status $?"`)
-	inOrder(t, out, "answer\nstatus 0", "could not be saved", "read-only file system", "status 1")
+	verify.InOrder(t, out, "answer\nstatus 0", "could not be saved", "read-only file system", "status 1")
 }
 
 func TestADeletedWorkingFolderIsNamedAndNotMadeAgain(t *testing.T) {
@@ -76,7 +66,7 @@ func TestADeletedWorkingFolderIsNamedAndNotMadeAgain(t *testing.T) {
 		t.Fatal(said)
 	}
 	for _, result := range p.Last().Results() {
-		inOrder(t, result, "Error:", "working folder")
+		verify.InOrder(t, result, "Error:", "working folder")
 	}
 
 	gone := exec.CommandContext(t.Context(), "sh", "-c", `mkdir "$1" && cd "$1" && rmdir "$1" && "$0" go`, binary, p.Dir)
@@ -98,5 +88,5 @@ func TestALogDeletedWhileOpenComesBackWhole(t *testing.T) {
 			t.Fatal(said)
 		}
 	}
-	inOrder(t, string(p.Last().Body), "first prompt", "first answer", "second prompt")
+	verify.InOrder(t, string(p.Last().Body), "first prompt", "first answer", "second prompt")
 }

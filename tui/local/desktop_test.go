@@ -8,6 +8,7 @@ import (
 	"syscall"
 	"testing"
 
+	"kicode/tools/verify"
 	"kicode/tui/desktop"
 )
 
@@ -16,12 +17,12 @@ func standIns(t *testing.T, scripts map[string]string) {
 	for name := range scripts {
 		scripts[name] = "#!/bin/sh\n" + scripts[name]
 	}
-	t.Setenv("PATH", folder(t, scripts))
+	t.Setenv("PATH", verify.Folder(t, scripts))
 }
 
 func TestDropped(t *testing.T) {
-	dir := folder(t, map[string]string{"a.png": pngStart, "it's (1).png": pngStart, "notes.txt": "only some words"})
-	must(t, syscall.Mkfifo(filepath.Join(dir, "pipe.png"), 0o600))
+	dir := verify.Folder(t, map[string]string{"a.png": pngStart, "it's (1).png": pngStart, "notes.txt": "only some words"})
+	verify.OK(t, syscall.Mkfifo(filepath.Join(dir, "pipe.png"), 0o600))
 	standIns(t, map[string]string{"wslpath": `case "$2" in 'C:\My Files\a.png'|C:/a.png) echo '` + dir + `/a.png';; *) exit 1;; esac`})
 	a, quoted := dir+"/a.png", dir+"/it's (1).png"
 	for paste, want := range map[string][]string{
@@ -31,7 +32,7 @@ func TestDropped(t *testing.T) {
 		"": nil, "look at a.png": nil, "a.png notes.txt": nil, "'a.png": nil, "pipe.png": nil, "D/": nil, "*.png": nil, "https://x.testD/a.png": nil,
 	} {
 		paths, ok := droppedOn(desktop.Desktop{WSL: true}, strings.ReplaceAll(paste, "D/", dir+"/"), dir)
-		equal(t, []any{paste, paths, ok}, []any{paste, want, want != nil})
+		verify.Equal(t, []any{paste, paths, ok}, []any{paste, want, want != nil})
 	}
 }
 
@@ -55,6 +56,6 @@ func TestPick(t *testing.T) {
 	} {
 		standIns(t, test.scripts)
 		paths, err := pickOn(t.Context(), test.on, "/dir")
-		equal(t, []any{strings.Join(paths, "|"), err}, []any{test.paths, test.err})
+		verify.Equal(t, []any{strings.Join(paths, "|"), err}, []any{test.paths, test.err})
 	}
 }

@@ -5,6 +5,8 @@ package local
 import (
 	"os"
 	"testing"
+
+	"kicode/tools/verify"
 )
 
 func TestEditUsesAPrivateFileAndRemovesIt(t *testing.T) {
@@ -13,18 +15,18 @@ func TestEditUsesAPrivateFileAndRemovesIt(t *testing.T) {
 	t.Setenv("EDITOR", "false")
 	t.Setenv("VISUAL", `f() { ls -l "$1" | cut -c1-10 >> "$1"; }; f`)
 	edited, err := Edit("mode ", temporary)
-	must(t, err)
-	equal(t, edited, "mode -rw-------")
+	verify.OK(t, err)
+	verify.Equal(t, edited, "mode -rw-------")
 
 	t.Setenv("VISUAL", "")
 	_, err = Edit("draft", temporary)
-	fails(t, err, "false failed (exit status 1), so the prompt is as it was")
+	verify.Fails(t, err, "false failed (exit status 1), so the prompt is as it was")
 	left, _ := os.ReadDir(temporary)
-	equal(t, len(left), 0)
+	verify.Equal(t, len(left), 0)
 }
 
 func TestTheEditorEndsWithUs(t *testing.T) {
 	t.Setenv("VISUAL", `kill $PPID; exec sleep 60 #`)
 	_, err := Edit("draft", t.TempDir())
-	fails(t, err, "terminated")
+	verify.Fails(t, err, "terminated")
 }

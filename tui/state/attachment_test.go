@@ -17,6 +17,7 @@ import (
 	"kicode/agent/host/hosttest"
 	"kicode/providers"
 	"kicode/providers/mock/script"
+	"kicode/tools/verify"
 	"kicode/tui"
 	"kicode/tui/input"
 	"kicode/tui/layout"
@@ -28,7 +29,7 @@ import (
 
 func screenshot(t *testing.T) []byte {
 	var file bytes.Buffer
-	equal(t, png.Encode(&file, image.NewGray(image.Rect(0, 0, 80, 60))), nil)
+	verify.Equal(t, png.Encode(&file, image.NewGray(image.Rect(0, 0, 80, 60))), nil)
 	return file.Bytes()
 }
 
@@ -65,10 +66,10 @@ func TestADropIsAttachedAndLinked(t *testing.T) {
 		drop(ui.Keys(command+"see "), `"my shot.png" deep/tune.wav`).See("see [Image #1] [Audio #2]")
 		ui.Keys("<backspace>").Miss("[Audio").Enter("now").See("see [Image #1] now", "[1 image]")
 		sent := request(t, ui)
-		equal(t, sent.Text, "see [Image #1]("+local.Link(filepath.Join(ui.Tab().Status.Dir, "my shot.png"))+") now")
-		equal(t, len(sent.Media), 1)
-		equal(t, strings.Contains(ui.Styled(), "/my%20shot.png|my shot.png›"), true)
-		equal(t, len(request(t, ui.Enter("<up>")).Media), 1)
+		verify.Equal(t, sent.Text, "see [Image #1]("+local.Link(filepath.Join(ui.Tab().Status.Dir, "my shot.png"))+") now")
+		verify.Equal(t, len(sent.Media), 1)
+		verify.Equal(t, strings.Contains(ui.Styled(), "/my%20shot.png|my shot.png›"), true)
+		verify.Equal(t, len(request(t, ui.Enter("<up>")).Media), 1)
 	}
 }
 
@@ -77,7 +78,7 @@ func TestWhatIsNotAllMediaStaysText(t *testing.T) {
 	for _, test := range [][2]string{
 		{"", "deep/tune.wav deep/lexer_rules.go"}, {"", "play deep/tune.wav"}, {"", `"deep/tune.wav`}, {"", "gone.png"}, {"!file ", "deep/tune.wav"},
 	} {
-		equal(t, drop(ui.Keys(test[0]), test[1]).Tab().Draft.Text(), test[0]+test[1])
+		verify.Equal(t, drop(ui.Keys(test[0]), test[1]).Tab().Draft.Text(), test[0]+test[1])
 		ui.Keys("<ctrl+c>")
 	}
 }
@@ -89,8 +90,8 @@ func TestABurstIsADropOnceItHasEnded(t *testing.T) {
 		for _, r := range burst {
 			ui.Update(state.Input{Event: input.Key{Text: string(r)}})
 		}
-		equal(t, ui.Update(state.Tick{Now: ui.Wake()}).Tab().Draft.Text(), want)
-		equal(t, ui.Wake(), time.Time{})
+		verify.Equal(t, ui.Update(state.Tick{Now: ui.Wake()}).Tab().Draft.Text(), want)
+		verify.Equal(t, ui.Wake(), time.Time{})
 	}
 }
 
@@ -102,25 +103,25 @@ func TestLimitsHoldAtTheDropAndAgainAtSending(t *testing.T) {
 	ui.See("[Audio #8]", "deep/tune.wav", "8 attachments, not 9").Keys("<ctrl+c>")
 
 	drop(ui, "deep/tune.wav")
-	equal(t, os.Truncate(filepath.Join(p.Dir, "deep/tune.wav"), 11<<20), nil)
+	verify.Equal(t, os.Truncate(filepath.Join(p.Dir, "deep/tune.wav"), 11<<20), nil)
 	ui.Enter(" listen").See("limit of 10 MiB")
-	equal(t, []any{ui.Tab().Begun, ui.Tab().Draft.Text()}, []any{false, "[Audio #1] listen"})
+	verify.Equal(t, []any{ui.Tab().Begun, ui.Tab().Draft.Text()}, []any{false, "[Audio #1] listen"})
 	p.Write("deep/tune.wav", "RIFF1234WAVEfmt shorter")
-	equal(t, string(request(t, ui.Enter("")).Media[0].Data), "RIFF1234WAVEfmt shorter")
+	verify.Equal(t, string(request(t, ui.Enter("")).Media[0].Data), "RIFF1234WAVEfmt shorter")
 }
 
 func TestGivingBackRestoresAttachments(t *testing.T) {
 	ui, _ := withMedia(t)
 	shot := providers.Media{Type: "image/png", Name: "clipboard", Data: screenshot(t)}
 	ui.GiveBack(ui.Tab(), agent.Prompt{Text: "linked", Shown: "[Image #2] like @deep/tune.wav", Media: []providers.Media{shot, {Type: "audio/wav", Name: "tune.wav"}, shot}})
-	equal(t, ui.Tab().Draft.Text(), "[Image #2] like @deep/tune.wav [Image #3]")
-	equal(t, len(request(t, ui.Enter("")).Media), 3)
+	verify.Equal(t, ui.Tab().Draft.Text(), "[Image #2] like @deep/tune.wav [Image #3]")
+	verify.Equal(t, len(request(t, ui.Enter("")).Media), 3)
 }
 
 func TestUploadWalksFoldersWithoutADialog(t *testing.T) {
 	ui, _ := withMedia(t)
 	ui.Click("UPLOAD[+]").Await("my shot.png").Click("deep/").Miss("lexer_rules.go").Click("../").Click("deep/").Click("tune.wav")
-	equal(t, ui.Tab().Draft.Text(), "[Audio #1]")
+	verify.Equal(t, ui.Tab().Draft.Text(), "[Audio #1]")
 }
 
 func TestPicturesAreDrawnLiveAndResumed(t *testing.T) {
@@ -131,16 +132,16 @@ func TestPicturesAreDrawnLiveAndResumed(t *testing.T) {
 	placed := func(ui *uitest.UI) {
 		t.Helper()
 		x, y := ui.Update(kitty).Settle().Find("[1 image]")
-		equal(t, strings.HasSuffix(ui.Styled(), fmt.Sprintf("picture %d,%d 8x3\n", x, y+2)), true)
+		verify.Equal(t, strings.HasSuffix(ui.Styled(), fmt.Sprintf("picture %d,%d 8x3\n", x, y+2)), true)
 	}
 	placed(ui)
 	ui.CloseTab(ui.Tab())
 	ui.Keys("x").Settle()
 	ui = uitest.Live(t, p.Host(host.Options{}), tui.Options{Session: id})
 	placed(ui)
-	equal(t, strings.Contains(ui.Keys("<ctrl+p>").Styled(), "\npicture "), false)
+	verify.Equal(t, strings.Contains(ui.Keys("<ctrl+p>").Styled(), "\npicture "), false)
 	ui.Display.TranscriptImages = "off"
-	equal(t, strings.Contains(ui.Keys("<esc>").Miss("[1 image]").Styled(), "\npicture "), false)
+	verify.Equal(t, strings.Contains(ui.Keys("<esc>").Miss("[1 image]").Styled(), "\npicture "), false)
 }
 
 func TestTheClipboardGoesWhereTheKeyboardIs(t *testing.T) {
@@ -156,7 +157,7 @@ func TestTheClipboardGoesWhereTheKeyboardIs(t *testing.T) {
 	holds := func(kind, content string) {
 		p.Write(filepath.Join(bin, "held"), content)
 		program := "#!/bin/sh\nif [ $1 = --list-types ]; then echo " + kind + "; else cat " + bin + "/held; fi"
-		equal(t, os.WriteFile(filepath.Join(bin, "wl-paste"), []byte(program), 0o700), nil)
+		verify.Equal(t, os.WriteFile(filepath.Join(bin, "wl-paste"), []byte(program), 0o700), nil)
 	}
 	holds("", "")
 	ui.Keys("<ctrl+v>").Await("has no text or image")
@@ -165,12 +166,12 @@ func TestTheClipboardGoesWhereTheKeyboardIs(t *testing.T) {
 	holds("image/png", string(screenshot(t)))
 	ui.Keys("/paste<enter>").Await("[Image #1]")
 	sent := request(t, ui.Enter(" this"))
-	equal(t, []any{sent.Text, sent.Media[0].Data}, []any{"[Image #1] this", screenshot(t)})
+	verify.Equal(t, []any{sent.Text, sent.Media[0].Data}, []any{"[Image #1] this", screenshot(t)})
 
-	equal(t, os.WriteFile(filepath.Join(bin, "wl-copy"), []byte("#!/bin/sh\ncat > "+bin+"/held"), 0o700), nil)
+	verify.Equal(t, os.WriteFile(filepath.Join(bin, "wl-copy"), []byte("#!/bin/sh\ncat > "+bin+"/held"), 0o700), nil)
 	ui.Enter("/copy").See("Copied to the clipboard")
 	held, _ := os.ReadFile(filepath.Join(bin, "held"))
-	equal(t, strings.Contains(string(held), "seen"), true)
+	verify.Equal(t, strings.Contains(string(held), "seen"), true)
 }
 
 func TestAMentionCompletesAndIsSentButShownAsTyped(t *testing.T) {
@@ -179,12 +180,12 @@ func TestAMentionCompletesAndIsSentButShownAsTyped(t *testing.T) {
 	ui.Keys("explain @lexrul#2-3<tab>").Await("explain @deep/lexer_rules.go#2-3")
 	drop(ui, strings.Repeat("@deep/tune.wav\n", 20)).Enter("").Miss("three")
 	sent := request(t, ui)
-	equal(t, len(sent.Media), 0)
-	equal(t, strings.HasSuffix(sent.Text, "<file path=\"deep/lexer_rules.go\" lines=\"2-3\">\ntwo\nthree\n</file>"), true)
+	verify.Equal(t, len(sent.Media), 0)
+	verify.Equal(t, strings.HasSuffix(sent.Text, "<file path=\"deep/lexer_rules.go\" lines=\"2-3\">\ntwo\nthree\n</file>"), true)
 
 	p.Write("made since.txt", "news")
 	ui.Keys("@masin").Await("made since.txt").Keys("<enter>")
-	equal(t, ui.Tab().Draft.Text(), `@"made since.txt" `)
+	verify.Equal(t, ui.Tab().Draft.Text(), `@"made since.txt" `)
 	ui.Enter("@deep/lexer_rules.go").See("seen again")
 }
 
@@ -228,10 +229,10 @@ func TestALargeIndexIsSearchedOffTheKeyPathAndStaleResultsAreDropped(t *testing.
 	ui := largeIndex(t).Keys("@handler_77777<tab>")
 	for i := range 2 {
 		searches := ui.Miss("services/").Work[state.WorkFunc]()
-		equal(t, len(searches), i+1)
+		verify.Equal(t, len(searches), i+1)
 		ui.Update(searches[i].Do(state.Env{}))
 	}
-	equal(t, ui.Tab().Draft.Text(), "@services/area155/internal/handler_77777.go ")
+	verify.Equal(t, ui.Tab().Draft.Text(), "@services/area155/internal/handler_77777.go ")
 }
 
 // BenchmarkMentionKey is a key and its frame, with matches from 100,000 paths on the screen.

@@ -9,6 +9,7 @@ import (
 	"kicode/agent/host"
 	"kicode/agent/host/hosttest"
 	"kicode/providers/mock/script"
+	"kicode/tools/verify"
 	"kicode/tui/state"
 	"kicode/tui/uitest"
 )
@@ -17,39 +18,39 @@ func TestACommandCanFollowAPromptThatCameBack(t *testing.T) {
 	ui, p := setUp(t, host.Options{}, func(p *hosttest.Project) { _ = os.RemoveAll(p.Home) })
 	ui.Enter("look in src").See("no endpoint is configured: /connect adds").Miss("run kicode")
 	ui.Keys("/key sk-0123456789").Miss("sk-0123").Enter("")
-	equal(t, ui.History, []string{"look in src"})
-	equal(t, ui.Keys("/<backspace>").Tab().Draft.Text(), "look in src")
+	verify.Equal(t, ui.History, []string{"look in src"})
+	verify.Equal(t, ui.Keys("/<backspace>").Tab().Draft.Text(), "look in src")
 	ui.Enter("/connect " + p.URL).Enter("walrus").Enter("/foo")
 	mentions(t, lastAsked(p), "look in src/foo")
 
 	ui.Enter("second").Enter("/undo").Enter("/undo")
-	equal(t, ui.Tab().Draft.Text(), "look in src/foo")
-	equal(t, ui.Enter("/redo").Enter("/redo").See("second").Tab().Draft.Text(), "")
+	verify.Equal(t, ui.Tab().Draft.Text(), "look in src/foo")
+	verify.Equal(t, ui.Enter("/redo").Enter("/redo").See("second").Tab().Draft.Text(), "")
 }
 
 func TestARefusedCommandLeavesThePromptClear(t *testing.T) {
 	ui := busy(t).Keys("/cd sub<enter>").See("must wait").Keys("steer<enter>")
-	equal(t, sent(ui), []string{"steer"})
-	equal(t, ui.Keys("<up><up>").Tab().Draft.Text(), "/cd sub")
-	equal(t, uitest.New(t, 80, 24).Keys("/kye sk-0123456789<enter>").History, nil)
+	verify.Equal(t, sent(ui), []string{"steer"})
+	verify.Equal(t, ui.Keys("<up><up>").Tab().Draft.Text(), "/cd sub")
+	verify.Equal(t, uitest.New(t, 80, 24).Keys("/kye sk-0123456789<enter>").History, nil)
 }
 
 func TestADraftOutlivesItsTab(t *testing.T) {
 	ui := busy(t).Keys("/new<enter>half a thought").Click("×")
-	equal(t, ui.Keys("<up>").Tab().Draft.Text(), "half a thought")
+	verify.Equal(t, ui.Keys("<up>").Tab().Draft.Text(), "half a thought")
 	ui.Keys(" more<ctrl+p>new<enter>/key sk-0123456789").Click("×").Keys("<ctrl+p>exit<enter>")
-	equal(t, ui.Effects[state.Record]()[1:], []state.Record{{Prompt: "half a thought"}, {Prompt: "half a thought more"}})
+	verify.Equal(t, ui.Effects[state.Record]()[1:], []state.Record{{Prompt: "half a thought"}, {Prompt: "half a thought more"}})
 }
 
 func TestTypingLeavesAReport(t *testing.T) {
-	equal(t, sent(uitest.New(t, 80, 24).Keys("/status<enter>quick one<enter>/help<enter><paste>pasted</paste><enter>")), []string{"quick one", "pasted"})
+	verify.Equal(t, sent(uitest.New(t, 80, 24).Keys("/status<enter>quick one<enter>/help<enter><paste>pasted</paste><enter>")), []string{"quick one", "pasted"})
 }
 
 func TestOwnWordsStayWithTheirQuestion(t *testing.T) {
 	options := []agent.Option{{Label: "one"}}
 	ui := busy(t).Hear(agent.CallStarted{ID: "1", Tool: "ask"}, agent.AnswersNeeded{ID: 3, Questions: []agent.Question{{Options: options}, {Options: options}}})
 	ui.See("? ask", "Questions").Wait(pause).Keys("2neither<esc>").See("answer: neither").Keys("2, thanks<enter>1")
-	equal(t, ui.Work[state.Answer]()[0].Answers, []string{"neither, thanks", "one"})
+	verify.Equal(t, ui.Work[state.Answer]()[0].Answers, []string{"neither, thanks", "one"})
 }
 
 func TestAPasteMentionsOnlyOrdinaryProjectFiles(t *testing.T) {
@@ -75,7 +76,7 @@ func TestAPasteStaysFoldedWhenItsPromptComesBack(t *testing.T) {
 	pasteInto(pasteInto(ui.Keys("see @bobcat.txt and "), pasted), pasted).Enter("")
 	resend := func(ui *uitest.UI) {
 		t.Helper()
-		equal(t, ui.Tab().Draft.Text(), shown)
+		verify.Equal(t, ui.Tab().Draft.Text(), shown)
 		ui.Enter("")
 		mentions(t, lastAsked(p), "and "+pasted+pasted, "whiskers", "!marmalade")
 	}
@@ -84,7 +85,7 @@ func TestAPasteStaysFoldedWhenItsPromptComesBack(t *testing.T) {
 
 	stored := ui.Effects[state.Record]()[0].Prompt
 	later := uitest.New(t, 80, 24).Update(state.Recalled{Prompts: []string{stored}})
-	equal(t, later.Keys("<up>").Tab().Draft.Text(), shown)
+	verify.Equal(t, later.Keys("<up>").Tab().Draft.Text(), shown)
 }
 
 func TestARecalledPasteIsNeverAShellCommand(t *testing.T) {
@@ -96,12 +97,12 @@ func TestASideQuestionCarriesItsMentions(t *testing.T) {
 	ui, p := setUp(t, host.Options{}, func(p *hosttest.Project) { p.Write("notes.txt", "marmalade") })
 	ui.Enter("/btw is @notes.txt right")
 	mentions(t, lastAsked(p), "marmalade")
-	equal(t, ui.Keys("<esc><up>").Tab().Draft.Text(), "/btw is @notes.txt right")
-	equal(t, strings.Contains(p.Read(p.Home+"/history.json"), "notes"), false)
+	verify.Equal(t, ui.Keys("<esc><up>").Tab().Draft.Text(), "/btw is @notes.txt right")
+	verify.Equal(t, strings.Contains(p.Read(p.Home+"/history.json"), "notes"), false)
 }
 
 func TestACommandCanFollowMessagesThatAStopReturned(t *testing.T) {
 	ui, _ := setUp(t, host.Options{}, func(p *hosttest.Project) { p.Play(script.Hang("half")) })
 	ui.Keys("go<enter>").Await("half").Keys("steer<enter>/queue later<enter>").Await("queued").Keys("<esc>").Settle()
-	equal(t, ui.Enter("/status").See("Endpoint").Tab().Draft.Text(), "steer\nlater")
+	verify.Equal(t, ui.Enter("/status").See("Endpoint").Tab().Draft.Text(), "steer\nlater")
 }

@@ -13,6 +13,7 @@ import (
 	"kicode/agent/host"
 	"kicode/agent/host/hosttest"
 	"kicode/providers/mock/script"
+	"kicode/tools/verify"
 	"kicode/tui/state"
 	"kicode/tui/uitest"
 )
@@ -94,26 +95,30 @@ func setupTrials() map[string]func(trial) {
 		"help":    func(x trial) { x.Enter("/help").See("/connect [service|url]") },
 		"key": func(x trial) {
 			x.Enter("/key sk-typed-0123456789").See("set TEST_KEY").Miss("sk-typed").Enter("hello")
-			equal(x.T, []string{x.p.Last().HTTP.Header.Get("Authorization"), strings.Join(x.History, ",")}, []string{"Bearer sk-typed-0123456789", "hello"})
+			verify.Equal(x.T, []string{x.p.Last().HTTP.Header.Get("Authorization"), strings.Join(x.History, ",")}, []string{"Bearer sk-typed-0123456789", "hello"})
 		},
 		"log": func(x trial) { x.Enter("hello").Enter("/log").See("turn ended: answered") },
 		"mcps": func(x trial) {
 			x.p.Configure(`"mcp": {"docs": {"command": ["no-such-server"]}}`)
 			x.Enter("/reload").Enter("/mcps").See("MCP servers", "failed").Enter("")
-			equal(x.T, strings.Contains(x.Flash.Text, "no-such-server"), true)
+			verify.Equal(x.T, strings.Contains(x.Flash.Text, "no-such-server"), true)
 		},
-		"mode":   func(x trial) { x.Enter("/mode plan"); x.wrote(); equal(x.T, x.p.Read("note.txt"), hosttest.Missing) },
+		"mode": func(x trial) {
+			x.Enter("/mode plan")
+			x.wrote()
+			verify.Equal(x.T, x.p.Read("note.txt"), hosttest.Missing)
+		},
 		"models": func(x trial) { x.Enter("/models").Click("walrus").Enter("hello"); x.sent(`"model":"walrus"`) },
 		"permissions": func(x trial) {
-			equal(x.T, config.KeepRules(x.p.Home, x.p.Dir, []string{"bash(make *)", "edit(docs/**)"}), nil)
+			verify.Equal(x.T, config.KeepRules(x.p.Home, x.p.Dir, []string{"bash(make *)", "edit(docs/**)"}), nil)
 			x.Enter("/permissions").Enter("make")
-			equal(x.T, config.KeptRules(x.p.Home, x.p.Dir), []string{"edit(docs/**)"})
+			verify.Equal(x.T, config.KeptRules(x.p.Home, x.p.Dir), []string{"edit(docs/**)"})
 		},
 		"reload": func(x trial) {
 			x.Enter("hello")
 			x.p.Write("AGENTS.md", "Speak like a heron.")
 			x.p.Configure(`"theme": "nord"`)
-			equal(x.T, x.Enter("/reload").Enter("again").Display.Theme, "nord")
+			verify.Equal(x.T, x.Enter("/reload").Enter("again").Display.Theme, "nord")
 			x.sent("like a heron")
 		},
 		"routes":   func(x trial) { x.Enter("hello").Enter("/routes").See("healthy", "(in use)") },
@@ -125,7 +130,7 @@ func setupTrials() map[string]func(trial) {
 		"status": func(x trial) { x.Enter("/status").See(x.p.URL, x.Tab().ID) },
 		"themes": func(x trial) {
 			x.Enter("/themes").Click("gruvbox").Settle()
-			equal(x.T, savedConfig(x.p).Display.Theme, "gruvbox")
+			verify.Equal(x.T, savedConfig(x.p).Display.Theme, "gruvbox")
 		},
 		"variants": func(x trial) { x.Enter("/variants high").Enter("hello"); x.sent(`"reasoning_effort":"high"`) },
 	}
@@ -137,43 +142,43 @@ func sessionTrials() map[string]func(trial) {
 			x.p.Write("sub/keep", "")
 			x.Enter("/cd sub")
 			x.wrote()
-			equal(x.T, x.p.Read("sub/note.txt"), "marmalade\n")
+			verify.Equal(x.T, x.p.Read("sub/note.txt"), "marmalade\n")
 		},
 		"clear": func(x trial) {
 			x.Enter("heron").Enter("/clear").Enter("otter")
-			equal(x.T, len(x.p.Last().Messages), 2)
+			verify.Equal(x.T, len(x.p.Last().Messages), 2)
 		},
-		"close":    func(x trial) { equal(x.T, quits(x.Enter("hello").Enter("/new").Enter("/close")), 1) },
+		"close":    func(x trial) { verify.Equal(x.T, quits(x.Enter("hello").Enter("/new").Enter("/close")), 1) },
 		"continue": func(x trial) { x.Enter("heron").Enter("/clear").Miss("done").Enter("/continue").See("done") },
-		"diff":     func(x trial) { x.wrote().Enter("/diff").See("note.txt"); equal(x.T, x.Panel != nil, true) },
-		"exit":     func(x trial) { equal(x.T, quits(x.Enter("/exit")), 1) },
+		"diff":     func(x trial) { x.wrote().Enter("/diff").See("note.txt"); verify.Equal(x.T, x.Panel != nil, true) },
+		"exit":     func(x trial) { verify.Equal(x.T, quits(x.Enter("/exit")), 1) },
 		"export": func(x trial) {
 			x.Enter("heron").Enter("/export")
-			equal(x.T, strings.Contains(x.p.Read("kicode-"+x.Tab().ID+".md"), "heron"), true)
+			verify.Equal(x.T, strings.Contains(x.p.Read("kicode-"+x.Tab().ID+".md"), "heron"), true)
 		},
 		"fork": func(x trial) {
-			equal(x.T, len(x.Enter("heron").Enter("/fork").Enter("otter").Tabs), 2)
+			verify.Equal(x.T, len(x.Enter("heron").Enter("/fork").Enter("otter").Tabs), 2)
 			x.sent("heron")
 		},
-		"new": func(x trial) { equal(x.T, len(x.Enter("/new heron").Tabs), 2); x.sent("heron") },
+		"new": func(x trial) { verify.Equal(x.T, len(x.Enter("/new heron").Tabs), 2); x.sent("heron") },
 		"redo": func(x trial) {
 			x.wrote().Enter("/undo").Enter("<ctrl+u>/redo")
-			equal(x.T, x.p.Read("note.txt"), "marmalade\n")
+			verify.Equal(x.T, x.p.Read("note.txt"), "marmalade\n")
 		},
-		"rename": func(x trial) { equal(x.T, x.Enter("hello").Enter("/rename birds").Tab().Title(), "birds") },
+		"rename": func(x trial) { verify.Equal(x.T, x.Enter("hello").Enter("/rename birds").Tab().Title(), "birds") },
 		"resume": func(x trial) {
 			id := x.Enter("heron").Tab().ID
-			equal(x.T, x.Enter("/clear").Enter("/resume "+id).See("done").Tab().ID, id)
+			verify.Equal(x.T, x.Enter("/clear").Enter("/resume "+id).See("done").Tab().ID, id)
 		},
 		"sessions": func(x trial) { x.Enter("heron").Enter("/clear").Enter("/sessions").Click("heron").Settle().See("done") },
 		"timeline": func(x trial) {
 			x.Enter("heron").Enter("otter").Enter("/timeline").Keys("<ctrl+r>").Settle().See("undone")
 		},
-		"undo": func(x trial) { x.wrote().Enter("/undo"); equal(x.T, x.p.Read("note.txt"), hosttest.Missing) },
+		"undo": func(x trial) { x.wrote().Enter("/undo"); verify.Equal(x.T, x.p.Read("note.txt"), hosttest.Missing) },
 		"worktrees": func(x trial) {
 			x.committed()
 			dir := x.Enter("/worktrees spike").Enter("").Tab().Status.Dir
-			equal(x.T, strings.HasSuffix(dir, "spike") && x.p.Read(filepath.Join(dir, "a.txt")) == "old\n", true)
+			verify.Equal(x.T, strings.HasSuffix(dir, "spike") && x.p.Read(filepath.Join(dir, "a.txt")) == "old\n", true)
 		},
 	}
 }
@@ -183,9 +188,9 @@ func turnTrials() map[string]func(trial) {
 		"agents": func(x trial) {
 			x.p.Play(script.Call("task", `{"name": "Scout", "prompt": "look"}`), script.Say("a heron"), script.Say("done"))
 			x.Enter("delegate").Enter("/agents Scout")
-			equal(x.T, x.Tab().Team.Open.Name, "Scout")
+			verify.Equal(x.T, x.Tab().Team.Open.Name, "Scout")
 		},
-		"bg":  func(x trial) { x.detached(); equal(x.T, x.Tab().Team.Jobs(), 1) },
+		"bg":  func(x trial) { x.detached(); verify.Equal(x.T, x.Tab().Team.Jobs(), 1) },
 		"btw": func(x trial) { x.Enter("/btw which bird").See("done"); x.sent("which bird") },
 		"compact": func(x trial) {
 			x.p.Configure(`"compaction": {"contextTokens": 20000}`)
@@ -194,15 +199,18 @@ func turnTrials() map[string]func(trial) {
 		},
 		"copy": func(x trial) {
 			copied := x.Enter("heron").Enter("/copy").Work[state.Copy]()
-			equal(x.T, len(copied) == 1 && strings.Contains(copied[0].Text, "heron"), true)
+			verify.Equal(x.T, len(copied) == 1 && strings.Contains(copied[0].Text, "heron"), true)
 		},
 		"editor": func(x trial) {
 			// The editor itself needs a terminal to be lent.
-			equal(x.T, len(x.Enter("/editor heron").Effects[state.Console]()), 1)
-			equal(x.T, x.Tab().Draft.Text(), "heron")
+			verify.Equal(x.T, len(x.Enter("/editor heron").Effects[state.Console]()), 1)
+			verify.Equal(x.T, x.Tab().Draft.Text(), "heron")
 		},
 		"init": func(x trial) { x.Enter("/init"); x.sent("AGENTS.md") },
-		"jobs": func(x trial) { x.detached(); equal(x.T, x.Keys("/jobs<enter>").Tab().Team.Selected() != nil, true) },
+		"jobs": func(x trial) {
+			x.detached()
+			verify.Equal(x.T, x.Keys("/jobs<enter>").Tab().Team.Selected() != nil, true)
+		},
 		"paste": func(x trial) {
 			if runtime.GOOS != "linux" {
 				x.Skip("the stand-in clipboard is Linux's")
@@ -210,8 +218,8 @@ func turnTrials() map[string]func(trial) {
 			for name, value := range map[string]string{"SSH_TTY": "", "SSH_CONNECTION": "", "WAYLAND_DISPLAY": "", "WSL_DISTRO_NAME": "", "DISPLAY": ":0", "PATH": x.p.Dir} {
 				x.Setenv(name, value)
 			}
-			equal(x.T, os.WriteFile(filepath.Join(x.p.Dir, "xsel"), []byte("#!/bin/sh\necho heron"), 0o755), nil)
-			equal(x.T, x.Enter("/paste").Tab().Draft.Text(), "heron")
+			verify.Equal(x.T, os.WriteFile(filepath.Join(x.p.Dir, "xsel"), []byte("#!/bin/sh\necho heron"), 0o755), nil)
+			verify.Equal(x.T, x.Enter("/paste").Tab().Draft.Text(), "heron")
 		},
 		"queue": func(x trial) {
 			x.Keys("first<enter>").Enter("/queue heron").Until(func() bool { return len(x.p.Requests()) == 2 })

@@ -6,6 +6,7 @@ import (
 	"kicode/agent"
 	"kicode/agent/host/hosttest"
 	"kicode/providers/mock/script"
+	"kicode/tools/verify"
 	"kicode/tui/state"
 )
 
@@ -19,7 +20,7 @@ func TestAnEarlierJobsCardRunsOnAfterAnUndo(t *testing.T) {
 func TestBackgroundWaitsForACallThatIsAboutToRun(t *testing.T) {
 	ui := working(t, hosttest.New(t)).Hear(agent.CallStarted{ID: "1", Tool: "bash", Detachable: true})
 	ui.Keys("<ctrl+b>").Until(func() bool { return len(ui.Work[state.Detach]()) > 1 })
-	equal(t, ui.Hear(agent.TurnEnded{}).Settle().Flash.Text, "")
+	verify.Equal(t, ui.Hear(agent.TurnEnded{}).Settle().Flash.Text, "")
 	ui.Keys("<ctrl+b>").Await("the model is running no command or subagent")
 }
 
@@ -30,8 +31,8 @@ func TestUndoNamesWhatChangedBetweenCallsAndUndoAllRestoresIt(t *testing.T) {
 	p.Write("notes", "new\n")
 
 	ui.Enter("/undo").See("left notes", "/redo, then /undo all").Miss("no file was changed")
-	equal(t, p.Read("notes"), "new\n")
+	verify.Equal(t, p.Read("notes"), "new\n")
 	ui.Enter("<ctrl+p>/redo").Enter("/undo all").See("M notes").Miss("left notes")
-	equal(t, p.Read("notes"), "old\n")
+	verify.Equal(t, p.Read("notes"), "old\n")
 	ui.Enter("<ctrl+u>/undo everything").See("usage: /undo [all]")
 }

@@ -8,6 +8,7 @@ import (
 	"kicode/agent"
 	"kicode/agent/config"
 	"kicode/sessions"
+	"kicode/tools/verify"
 	"kicode/tui/input"
 	"kicode/tui/state"
 	"kicode/tui/uitest"
@@ -47,24 +48,24 @@ func TestADragCopiesWhatIsDrawn(t *testing.T) {
 		ui := conversation(uitest.New(t, 80, 40))
 		point(ui, input.Press, ends[0].label, ends[0].right)
 		point(ui, input.Drag, ends[1].label, ends[1].right)
-		equal(t, copied(ui), nil)
+		verify.Equal(t, copied(ui), nil)
 		point(ui, input.Release, ends[1].label, ends[1].right).Miss("package lex", "for the latest")
-		equal(t, copied(ui), []string{want})
-		equal(t, strings.Contains(ui.Styled(), "‹reverse|"), true)
-		equal(t, strings.Contains(ui.Keys("<left>").Styled(), "‹reverse|"), false)
+		verify.Equal(t, copied(ui), []string{want})
+		verify.Equal(t, strings.Contains(ui.Styled(), "‹reverse|"), true)
+		verify.Equal(t, strings.Contains(ui.Keys("<left>").Styled(), "‹reverse|"), false)
 	}
 }
 
 func TestAClickFoldsOrCopiesCodeAndNothingElse(t *testing.T) {
 	ui := conversation(uitest.New(t, 80, 40)).Click("That is")
 	point(point(ui, input.Press, "Ask anything", 0), input.Release, "That is", 0)
-	equal(t, copied(ui), nil)
+	verify.Equal(t, copied(ui), nil)
 	point(ui, input.Press, "lex.go", 0).Miss("package lex")
 	point(ui, input.Release, "lex.go", 0).See("package lex")
-	equal(t, copied(ui.Click("step()").Keys("<ctrl+y>")), []string{"for {\n\tstep()\n}", withCode})
+	verify.Equal(t, copied(ui.Click("step()").Keys("<ctrl+y>")), []string{"for {\n\tstep()\n}", withCode})
 
 	ui = conversation(uitest.New(t, 80, 40, func(c *config.Config) { c.Display.Mouse = "off" })).Click("step()")
-	equal(t, copied(point(point(ui, input.Press, "Use", 0), input.Release, "That", 0)), nil)
+	verify.Equal(t, copied(point(point(ui, input.Press, "Use", 0), input.Release, "That", 0)), nil)
 }
 
 func TestASelectionKeepsToItsTextThroughStreamingAndScrolling(t *testing.T) {
@@ -79,5 +80,5 @@ func TestASelectionKeepsToItsTextThroughStreamingAndScrolling(t *testing.T) {
 		ui.Keys("<wheelup 9,9>")
 	}
 	point(ui.Miss("line58"), input.Release, "line20", 0)
-	equal(t, copied(ui), []string{strings.Join(lines[20:59], "\n")})
+	verify.Equal(t, copied(ui), []string{strings.Join(lines[20:59], "\n")})
 }

@@ -14,6 +14,7 @@ import (
 	"kicode/providers"
 	"kicode/providers/mock/script"
 	"kicode/sessions"
+	"kicode/tools/verify"
 	"kicode/tui"
 	"kicode/tui/uitest"
 )
@@ -62,7 +63,7 @@ func TestASideQuestionWorksDuringATurnAndIsKeptNowhere(t *testing.T) {
 		mentions(t, p.Read(path), "!which bird", "!grey")
 		return err
 	})
-	equal(t, err, nil)
+	verify.Equal(t, err, nil)
 }
 
 func TestChangingFolderBringsItsInstructionsAndCommands(t *testing.T) {
@@ -71,10 +72,10 @@ func TestChangingFolderBringsItsInstructionsAndCommands(t *testing.T) {
 	p.Write(filepath.Join(other, "AGENTS.md"), "Speak of otters.")
 	p.Write(filepath.Join(other, ".kicode/commands/there.md"), "Only over there")
 	ui := working(t, p).Enter("/cd nowhere").See("nowhere", "can be opened").Enter(`/project "../my other"`).See("working in")
-	equal(t, ui.Tab().Status.Dir, other)
+	verify.Equal(t, ui.Tab().Status.Dir, other)
 	ui.Keys("/there").See("Only over there").Enter("")
 	mentions(t, lastAsked(p), "otters", "Only over there")
-	equal(t, ui.Enter("/new").Tab().Status.Dir, p.Dir)
+	verify.Equal(t, ui.Enter("/new").Tab().Status.Dir, p.Dir)
 	ui.Keys("/there").Miss("Only over there")
 }
 
@@ -87,9 +88,9 @@ func TestClearKeepsTheSettingsAndLeavesTheSessionAsItWas(t *testing.T) {
 	before := p.Read(logs[0])
 	ui.Enter("/clear").Miss("first answer").See("[PLAN]").Enter("afresh")
 	mentions(t, lastAsked(p), "afresh", "!heron")
-	equal(t, len(ui.Tabs), 1)
-	equal(t, p.Read(logs[0]), before)
-	equal(t, ui.Enter("/continue").See("first answer").Tab().ID, old)
+	verify.Equal(t, len(ui.Tabs), 1)
+	verify.Equal(t, p.Read(logs[0]), before)
+	verify.Equal(t, ui.Enter("/continue").See("first answer").Tab().ID, old)
 	mentions(t, p.Read(filepath.Join(p.Home, "closed-tabs.json")), "!"+old)
 }
 
@@ -97,8 +98,8 @@ func TestClearInAFolderThatIsGoneMovesToTheWorkspace(t *testing.T) {
 	p := hosttest.New(t)
 	p.Write("sub/file", "")
 	ui := working(t, p).Enter("/cd sub")
-	equal(t, os.RemoveAll(filepath.Join(p.Dir, "sub")), nil)
-	equal(t, ui.Enter("/clear").Tab().Status.Dir, p.Dir)
+	verify.Equal(t, os.RemoveAll(filepath.Join(p.Dir, "sub")), nil)
+	verify.Equal(t, ui.Enter("/clear").Tab().Status.Dir, p.Dir)
 }
 
 func TestCompactThenAsks(t *testing.T) {
@@ -115,16 +116,16 @@ func TestResumeRenameAndExport(t *testing.T) {
 	id := record(t, h, "the heron", "a bird")
 	ui.Enter("/resume absent").See("/sessions lists").Miss("--sessions").Enter("/resume " + id).See("a bird").Enter("/rename  Wading   birds")
 	listed, _ := h.Store().List()
-	equal(t, listed[0].Title, "Wading birds")
+	verify.Equal(t, listed[0].Title, "Wading birds")
 
 	name := "kicode-" + id + ".md"
 	ui.Enter("/export").See("exported to")
-	equal(t, p.Read(name), "# Wading birds\n\n## User\n\nthe heron\n\n## Assistant\n\na bird\n")
+	verify.Equal(t, p.Read(name), "# Wading birds\n\n## User\n\nthe heron\n\n## Assistant\n\na bird\n")
 	ui.Enter("go on").Enter("/export")
 	mentions(t, p.Read(name), "more words")
 	p.Write(name, "my own notes")
 	ui.Enter("/export")
-	equal(t, p.Read(name), "my own notes")
+	verify.Equal(t, p.Read(name), "my own notes")
 	mentions(t, p.Read("kicode-"+id+"-2.md"), "more words")
 }
 
@@ -134,18 +135,18 @@ func TestSessionsAreSearchedAndDeleted(t *testing.T) {
 	birds, fish := record(t, h, "about birds", "the grey heron wades"), record(t, h, "about fish", "pike")
 	ui := uitest.Live(t, h, tui.Options{}).Enter("/open").See("Sessions")
 	ui.Keys("grey").Settle().See(birds, "grey heron").Enter("")
-	equal(t, ui.Tab().ID, birds)
+	verify.Equal(t, ui.Tab().ID, birds)
 	ui.Enter("/sessions birds").Keys("<ctrl+d>").See("close its tab first").Keys("<ctrl+u>fish").Settle()
 
 	// Neither the first key held down, nor a y that comes later, deletes.
 	ui.Keys("<ctrl+d><ctrl+d><ctrl+d>").See("press y").Keys("<left>y<backspace>").Settle()
 	listed, _ := h.Store().List()
-	equal(t, len(listed), 2)
+	verify.Equal(t, len(listed), 2)
 	ui.Keys("<ctrl+d>y").Settle().See("deleted")
 	listed, _ = h.Store().List()
-	equal(t, len(listed), 1)
+	verify.Equal(t, len(listed), 1)
 	for _, tab := range ui.Tabs {
-		equal(t, tab.ID == fish, false)
+		verify.Equal(t, tab.ID == fish, false)
 	}
 }
 
@@ -153,7 +154,7 @@ func TestInitRecordsTheSettingsAndAsksForNotes(t *testing.T) {
 	p := hosttest.New(t, script.Call("write", `{"path":"AGENTS.md","content":"Run make."}`), script.Say("proposed"))
 	uitest.Live(t, p.Host(host.Options{Yes: true, Flags: config.Flags{Model: "otter"}}), tui.Options{}).Enter("/init").See("recorded the settings", "proposed")
 	mentions(t, p.Read("kicode.json"), `"otter"`, "!"+hosttest.Key)
-	equal(t, p.Read("AGENTS.md"), "Run make.")
+	verify.Equal(t, p.Read("AGENTS.md"), "Run make.")
 }
 
 func TestTheUsersOwnCommands(t *testing.T) {
@@ -185,8 +186,8 @@ func TestAnUnknownCommandSaysWhatToDo(t *testing.T) {
 		"/udno": "did you mean /undo?", "/sesions": "did you mean /sessions?", "/forks": "did you mean /fork?", "/compactness": "a space before it",
 	} {
 		ui := uitest.New(t, 120, 24).Keys(word + "<enter>").See(answer)
-		equal(t, ui.Tab().Draft.Text(), "")
-		equal(t, ui.Keys("<up>").Tab().Draft.Text(), word)
+		verify.Equal(t, ui.Tab().Draft.Text(), "")
+		verify.Equal(t, ui.Keys("<up>").Tab().Draft.Text(), word)
 	}
 }
 
@@ -194,12 +195,12 @@ func TestAPreviewFollowsTheFlagsAndTouchesNothing(t *testing.T) {
 	p := hosttest.New(t, script.WithUsage(64_000, 0, script.Say("an answer")))
 	h := p.Host(host.Options{})
 	uitest.Live(t, h, tui.Options{}).Enter("hello").See("(50%)")
-	equal(t, h.Close(), nil)
+	verify.Equal(t, h.Close(), nil)
 	var frame strings.Builder
 	h = p.Host(host.Options{Mode: gate.Plan, Flags: config.Flags{Variant: "high"}})
-	equal(t, tui.Preview(h, tui.Options{Continue: true, Keys: "/undo<enter>", Width: 100, Height: 30}, &frame), nil)
+	verify.Equal(t, tui.Preview(h, tui.Options{Continue: true, Keys: "/undo<enter>", Width: 100, Height: 30}, &frame), nil)
 	mentions(t, frame.String(), "an answer", "[PLAN]", "high", "(50%)")
-	equal(t, len(p.Requests()), 1)
+	verify.Equal(t, len(p.Requests()), 1)
 }
 
 func BenchmarkOpeningSessions(b *testing.B) {

@@ -18,6 +18,7 @@ import (
 	"kicode/providers"
 	"kicode/providers/catalog"
 	"kicode/providers/mock/script"
+	"kicode/tools/verify"
 	"kicode/tui"
 	"kicode/tui/input"
 	"kicode/tui/state"
@@ -54,11 +55,11 @@ func TestANewUserReachesAnAnswer(t *testing.T) {
 	ui.Keys("<ctrl+u>").Enter(p.URL + "/chat/completions").See("Select model · 3 models · 1 free").Keys("<esc>").See("No model yet")
 	ui.Enter("/models").Enter("otter").See("otter-9b:free · v0.0.0", "config: ").Miss("Not connected")
 	ui.Enter("hello").See("done")
-	equal(t, p.Last().Model, "otter-9b:free")
-	equal(t, savedConfig(p).Providers, map[string]config.Provider{"local": {BaseURL: p.URL}})
+	verify.Equal(t, p.Last().Model, "otter-9b:free")
+	verify.Equal(t, savedConfig(p).Providers, map[string]config.Provider{"local": {BaseURL: p.URL}})
 
 	ui.Enter("/model walrus")
-	equal(t, []string{ui.Tab().Status.Model, savedConfig(p).Model}, []string{"walrus", "otter-9b:free"})
+	verify.Equal(t, []string{ui.Tab().Status.Model, savedConfig(p).Model}, []string{"walrus", "otter-9b:free"})
 }
 
 func TestARefusedKeyIsAskedForAndNeverKept(t *testing.T) {
@@ -73,7 +74,7 @@ func TestARefusedKeyIsAskedForAndNeverKept(t *testing.T) {
 	ui, p := setUp(t, host.Options{}, nil)
 	ui.Enter("/connect "+server.URL+"/v1").See("API key for", "HTTP 401")
 	pasteInto(ui, key+"\n").See("••••").Miss("0123").Keys("<enter>").Settle().Enter("walrus").See("set LOCAL_API_KEY")
-	equal(t, []string{savedConfig(p).Provider, savedConfig(p).Model}, []string{"local", "walrus"})
+	verify.Equal(t, []string{savedConfig(p).Provider, savedConfig(p).Model}, []string{"local", "walrus"})
 	if err := filepath.WalkDir(p.Home, func(path string, _ fs.DirEntry, err error) error {
 		if strings.Contains(p.Read(path), "0123456789") {
 			t.Errorf("the key is in %s", path)
@@ -88,20 +89,20 @@ func TestAServiceWithNoKeyIsDeclaredAndNotAsked(t *testing.T) {
 	t.Setenv("GROQ_API_KEY", "")
 	ui, p := setUp(t, host.Options{}, nil)
 	ui.Enter("/connect Groq").See("API key for api.groq.com").Keys("<esc>").See("set GROQ_API_KEY")
-	equal(t, savedConfig(p).Providers["groq"], config.Provider{BaseURL: "https://api.groq.com/openai/v1", APIKeyEnv: "GROQ_API_KEY"})
-	equal(t, ui.Tab().Status.Provider, "test")
+	verify.Equal(t, savedConfig(p).Providers["groq"], config.Provider{BaseURL: "https://api.groq.com/openai/v1", APIKeyEnv: "GROQ_API_KEY"})
+	verify.Equal(t, ui.Tab().Status.Provider, "test")
 	ui.Enter("/models").See("no key: set GROQ_API_KEY").Keys("<ctrl+a>").See("Providers").Miss("groq.com/openai")
 	ui.Keys("<esc>").Enter("/key sk-for-the-test-endpoint").See("Whose key").Enter("test").Enter("hello")
-	equal(t, p.Last().HTTP.Header.Get("Authorization"), "Bearer sk-for-the-test-endpoint")
+	verify.Equal(t, p.Last().HTTP.Header.Get("Authorization"), "Bearer sk-for-the-test-endpoint")
 }
 
 func TestTheModelListKeepsFavoritesAndSavesDefaults(t *testing.T) {
 	ui, p := setUp(t, host.Options{}, nil)
 	ui.Enter("/models free").See("otter-9b:free", "FREE · 32K").Miss("walrus").Keys("<tab>wal<ctrl+f>").Settle()
 	ui.See("Favorites", "paid · $3 in, $15 out", "★").Keys("<ctrl+s>").Settle().See("saved: walrus")
-	equal(t, savedConfig(p).Model, "walrus")
+	verify.Equal(t, savedConfig(p).Model, "walrus")
 	ui.Enter("/models hidden-1").See("Not listed").Enter("").Enter("hello")
-	equal(t, p.Last().Model, "hidden-1")
+	verify.Equal(t, p.Last().Model, "hidden-1")
 }
 
 func TestAProviderThatRefusesIsNamedAndAnotherTakesOver(t *testing.T) {
@@ -116,10 +117,10 @@ func TestAProviderThatRefusesIsNamedAndAnotherTakesOver(t *testing.T) {
 
 func TestThemesArePreviewedAndRestored(t *testing.T) {
 	ui, p := setUp(t, host.Options{}, nil)
-	equal(t, ui.Enter("/themes").Keys("3").Display.Theme, "light")
-	equal(t, ui.Keys("<esc>").Display.Theme, "opencode")
+	verify.Equal(t, ui.Enter("/themes").Keys("3").Display.Theme, "light")
+	verify.Equal(t, ui.Keys("<esc>").Display.Theme, "opencode")
 	ui.Enter("/themes").Enter("nord")
-	equal(t, []string{ui.Display.Theme, savedConfig(p).Display.Theme}, []string{"nord", "nord"})
+	verify.Equal(t, []string{ui.Display.Theme, savedConfig(p).Display.Theme}, []string{"nord", "nord"})
 }
 
 func TestSettingsStepAndSayWhatOverridesThem(t *testing.T) {
@@ -128,21 +129,21 @@ func TestSettingsStepAndSayWhatOverridesThem(t *testing.T) {
 		p.Write(config.FileName, `{"verbosity": "high"}`)
 	})
 	ui.Keys("<ctrl+t>").Enter("/settings").Keys("<right><right><right><left>").Settle()
-	equal(t, []string{savedConfig(p).Display.Theme, ui.Display.Theme, ui.Display.Thinking}, []string{"tokyo-night", "tokyo-night", "hide"})
-	equal(t, ui.Keys("<down>").Enter("").Display.Theme, "light")
+	verify.Equal(t, []string{savedConfig(p).Display.Theme, ui.Display.Theme, ui.Display.Thinking}, []string{"tokyo-night", "tokyo-night", "hide"})
+	verify.Equal(t, ui.Keys("<down>").Enter("").Display.Theme, "light")
 	ui.Keys("<esc>").Enter("/settings verbosity low").See("the project's kicode.json overrides it")
 	ui.Enter("/settings approve ask").See("a command-line flag overrides it", "approve edits")
 	ui.Enter("/settings Tool grouping OFF").Enter("/settings thinking show").Enter("/settings tps maybe").See("usage: /settings tps on|off")
-	equal(t, []string{ui.Display.Verbosity, ui.Display.ToolGrouping, ui.Display.Thinking, ui.Display.TPS}, []string{"high", "off", "show", "on"})
-	equal(t, strings.HasPrefix(p.Read(userFile(p)), "// mine\n"), true)
+	verify.Equal(t, []string{ui.Display.Verbosity, ui.Display.ToolGrouping, ui.Display.Thinking, ui.Display.TPS}, []string{"high", "off", "show", "on"})
+	verify.Equal(t, strings.HasPrefix(p.Read(userFile(p)), "// mine\n"), true)
 }
 
 func TestASavedDefaultEffortLeavesNoKey(t *testing.T) {
 	ui, p := setUp(t, host.Options{}, nil)
 	ui.Enter("/effort").Keys("low<ctrl+s>").Settle()
-	equal(t, []string{savedConfig(p).Variant, ui.Tab().Status.Variant}, []string{"low", "low"})
+	verify.Equal(t, []string{savedConfig(p).Variant, ui.Tab().Status.Variant}, []string{"low", "low"})
 	ui.Enter("/effort").Keys("1<ctrl+s>").Settle()
-	equal(t, strings.Contains(p.Read(userFile(p)), "variant"), false)
+	verify.Equal(t, strings.Contains(p.Read(userFile(p)), "variant"), false)
 }
 
 func TestADeclinedProjectIsAskedAboutOnlyByReload(t *testing.T) {
@@ -156,7 +157,7 @@ func TestBudgetsAreReadAsPeopleWriteThem(t *testing.T) {
 		typed string
 		want  int
 	}{{"500k", 500_000}, {"1.1M", 1_100_000}, {"2,000", 2000}, {"-1", 2000}, {"nan", 2000}, {"0.4", 2000}, {"1e30", 2000}, {"0", 0}} {
-		equal(t, ui.Enter("/budget "+c.typed).Tab().Status.Budget, c.want)
+		verify.Equal(t, ui.Enter("/budget "+c.typed).Tab().Status.Budget, c.want)
 	}
 }
 
@@ -173,7 +174,7 @@ func TestALoginAddressIsLinkedAndCopied(t *testing.T) {
 	const address = "https://login.example/authorize?state=1"
 	ui := uitest.New(t, 80, 24).Keys("/mcps<enter>").Hear(agent.Notice{Text: "To log in to MCP server docs, open " + address})
 	ui.Update(ui.Work[state.ListServers]()[0].Show([]mcp.Status{{Name: "docs", State: mcp.Connecting}})).Keys("<down><enter>")
-	equal(t, ui.Work[state.Copy](), []state.Copy{{Text: address}})
+	verify.Equal(t, ui.Work[state.Copy](), []state.Copy{{Text: address}})
 }
 
 func BenchmarkFiltering5000Models(b *testing.B) {

@@ -3,7 +3,6 @@ package state_test
 import (
 	"errors"
 	"fmt"
-	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -12,19 +11,13 @@ import (
 	"kicode/agent/config"
 	"kicode/agent/gate"
 	"kicode/sessions"
+	"kicode/tools/verify"
 	"kicode/tui/input"
 	"kicode/tui/state"
 	"kicode/tui/uitest"
 )
 
 const pause = 500 * time.Millisecond
-
-func equal[T any](t *testing.T, got, want T) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Fatalf("got %+v, want %+v", got, want)
-	}
-}
 
 func busy(t *testing.T) *uitest.UI {
 	return uitest.New(t, 100, 30).Hear(agent.TurnStarted{}, uitest.Prompt("first job"))
@@ -50,7 +43,7 @@ func TestAnArmedCardTakesEachAnswer(t *testing.T) {
 		"n": {}, "<esc>": {}, "<down>y": {Decision: gate.Once}, "muse yarn<enter>": {Message: "use yarn"}, "mx<esc>y": {Decision: gate.Once},
 	} {
 		ui := busy(t).Hear(approval()).Wait(pause).Keys(script).Miss("allow?")
-		equal(t, ui.Work[state.Approve](), []state.Approve{{ID: 7, Answer: want}})
+		verify.Equal(t, ui.Work[state.Approve](), []state.Approve{{ID: 7, Answer: want}})
 	}
 }
 
@@ -86,25 +79,25 @@ func TestNothingUnreadAnswersACard(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			ui := busy(t).Hear(approval())
 			play(ui)
-			equal(t, ui.See("allow?").Work[state.Approve](), nil)
-			equal(t, sent(ui), nil)
+			verify.Equal(t, ui.See("allow?").Work[state.Approve](), nil)
+			verify.Equal(t, sent(ui), nil)
 		})
 	}
 }
 
 func TestTheDraftOutlivesACard(t *testing.T) {
 	ui := busy(t).Keys("and then").Hear(approval()).Keys(" play").Wait(pause).Keys("n")
-	equal(t, ui.Tab().Draft.Text(), "and then play")
+	verify.Equal(t, ui.Tab().Draft.Text(), "and then play")
 }
 
 func TestTimersRunOnlyWhenSomethingMoves(t *testing.T) {
 	ui := uitest.New(t, 80, 24)
-	equal(t, ui.Wake(), time.Time{})
-	equal(t, ui.Hear(agent.TurnStarted{}).Wake(), ui.Now.Add(100*time.Millisecond))
-	equal(t, ui.Hear(approval()).Wake(), ui.Now.Add(pause))
-	equal(t, ui.Wait(pause).Wake(), time.Time{})
+	verify.Equal(t, ui.Wake(), time.Time{})
+	verify.Equal(t, ui.Hear(agent.TurnStarted{}).Wake(), ui.Now.Add(100*time.Millisecond))
+	verify.Equal(t, ui.Hear(approval()).Wake(), ui.Now.Add(pause))
+	verify.Equal(t, ui.Wait(pause).Wake(), time.Time{})
 	still := uitest.New(t, 80, 24, func(c *config.Config) { c.Display.Animations = "off" })
-	equal(t, still.Hear(agent.TurnStarted{}).Wake(), time.Time{})
+	verify.Equal(t, still.Hear(agent.TurnStarted{}).Wake(), time.Time{})
 }
 
 func TestQuestionsAreAnsweredTogether(t *testing.T) {
@@ -115,7 +108,7 @@ func TestQuestionsAreAnsweredTogether(t *testing.T) {
 		"2<tab><up><enter>2": {"one", "two"}, "1<esc>": {"one", ""},
 	} {
 		ui := busy(t).Hear(need).Keys("<enter>").Click("two").Keys("<up>").Wait(pause).Keys(script)
-		equal(t, ui.Work[state.Answer](), []state.Answer{{ID: 3, Answers: want}})
+		verify.Equal(t, ui.Work[state.Answer](), []state.Answer{{ID: 3, Answers: want}})
 	}
 }
 
@@ -124,69 +117,69 @@ func TestTrustCoversWhatWasShown(t *testing.T) {
 		c.Untrusted = &config.Untrusted{Keys: []string{"mcp"}, Text: "evil", Digest: "d1"}
 	}
 	ui := uitest.New(t, 80, 24, untrusted).See("evil", "trust?").Wait(pause).Keys("y")
-	equal(t, ui.Work[state.Trust]()[0].Shown.Digest, "d1")
+	verify.Equal(t, ui.Work[state.Trust]()[0].Shown.Digest, "d1")
 	ui = uitest.New(t, 80, 24, untrusted).Wait(pause).Keys("<esc>").See("ignoring mcp")
-	equal(t, ui.Work[state.Trust](), nil)
+	verify.Equal(t, ui.Work[state.Trust](), nil)
 }
 
 func TestEnterSteersAndQueueWaits(t *testing.T) {
 	ui := busy(t).Keys("use tabs<enter>/queue then commit<enter>")
 	sends := ui.Work[state.Send]()
-	equal(t, sent(ui), []string{"use tabs", "then commit"})
-	equal(t, []bool{sends[0].Queued, sends[1].Queued}, []bool{false, true})
+	verify.Equal(t, sent(ui), []string{"use tabs", "then commit"})
+	verify.Equal(t, []bool{sends[0].Queued, sends[1].Queued}, []bool{false, true})
 	ui.Hear(agent.Pending{Steering: []string{"use tabs"}}).See("steering use tabs").Hear(agent.Pending{}).Miss("use tabs")
 }
 
 func TestCtrlCStopsThenClearsThenQuits(t *testing.T) {
 	ui := busy(t).Keys("draft<ctrl+c>").See("interrupting the turn", "draft")
-	equal(t, len(ui.Work[state.Stop]()), 1)
-	equal(t, quits(ui.Hear(agent.TurnEnded{}).Keys("<ctrl+c>").Miss("draft")), 0)
-	equal(t, quits(ui.Keys("<ctrl+_>").See("draft").Keys("<ctrl+c><ctrl+c>")), 1)
+	verify.Equal(t, len(ui.Work[state.Stop]()), 1)
+	verify.Equal(t, quits(ui.Hear(agent.TurnEnded{}).Keys("<ctrl+c>").Miss("draft")), 0)
+	verify.Equal(t, quits(ui.Keys("<ctrl+_>").See("draft").Keys("<ctrl+c><ctrl+c>")), 1)
 
-	equal(t, quits(busy(t).Keys("<ctrl+c><ctrl+c>")), 1)
-	equal(t, quits(uitest.New(t, 80, 24).Keys("go<enter><ctrl+c>")), 0)
+	verify.Equal(t, quits(busy(t).Keys("<ctrl+c><ctrl+c>")), 1)
+	verify.Equal(t, quits(uitest.New(t, 80, 24).Keys("go<enter><ctrl+c>")), 0)
 	parked := busy(t).Keys("/new<enter><ctrl+c>").See("still working")
-	equal(t, quits(parked), 0)
-	equal(t, quits(parked.Keys("<ctrl+c>")), 1)
+	verify.Equal(t, quits(parked), 0)
+	verify.Equal(t, quits(parked.Keys("<ctrl+c>")), 1)
 }
 
 func TestEscClosesBeforeItStops(t *testing.T) {
 	ui := busy(t).Keys("/help<enter>").See("Commands").Keys("<esc>/<esc>").Miss("Commands", "/help")
-	equal(t, len(ui.Work[state.Stop]()), 0)
-	equal(t, len(ui.Keys("<esc>").Work[state.Stop]()), 1)
+	verify.Equal(t, len(ui.Work[state.Stop]()), 0)
+	verify.Equal(t, len(ui.Keys("<esc>").Work[state.Stop]()), 1)
 }
 
 func TestAHeldCtrlWNeverClosesTheTab(t *testing.T) {
 	ui := uitest.New(t, 80, 24).Keys("two words<ctrl+w>")
-	equal(t, ui.Tab().Draft.Text(), "two ")
+	verify.Equal(t, ui.Tab().Draft.Text(), "two ")
 	for range 5 {
 		ui.Wait(660 * time.Millisecond).Keys("<ctrl+w>")
 	}
-	equal(t, ui.Effects[state.Close](), nil)
-	equal(t, ui.Wait(time.Second).Keys("<ctrl+w>").Effects[state.Close](), []state.Close{{Tab: 1}})
-	equal(t, ui.Tab().Key, 2)
+	verify.Equal(t, ui.Effects[state.Close](), nil)
+	verify.Equal(t, ui.Wait(time.Second).Keys("<ctrl+w>").Effects[state.Close](), []state.Close{{Tab: 1}})
+	verify.Equal(t, ui.Tab().Key, 2)
 }
 
 func TestAParkedTabGoesOn(t *testing.T) {
 	ui := busy(t).Keys("<shift+tab>/new<enter>mine").See("◐ first job", "[BUILD]")
 	ui.Update(state.FromAgent{Tab: 1, Event: agent.Text{Text: "parked words"}}, state.FromAgent{Tab: 1, Event: approval()})
 	ui.See("! first job").Miss("parked words", "allow?")
-	equal(t, ui.Effects[state.Notify](), []state.Notify{{Text: "kicode needs your approval: first job"}})
+	verify.Equal(t, ui.Effects[state.Notify](), []state.Notify{{Text: "kicode needs your approval: first job"}})
 	ui.Click("first job").See("parked words", "Plan", "allow?").Miss("mine").Keys("<tab>").See("mine")
 	ui.Click("+NEW").Miss("mine").Click("×").See("mine")
 }
 
 func TestOnlyAnUnfocusedTurnEndNotifies(t *testing.T) {
 	ended := agent.TurnEnded{Stop: agent.StopAnswered}
-	equal(t, len(busy(t).Hear(ended).Effects[state.Notify]()), 0)
-	equal(t, len(busy(t).Keys("<blur>").Hear(ended).Effects[state.Notify]()), 1)
+	verify.Equal(t, len(busy(t).Hear(ended).Effects[state.Notify]()), 0)
+	verify.Equal(t, len(busy(t).Keys("<blur>").Hear(ended).Effects[state.Notify]()), 1)
 }
 
 func TestStoredSessionsOpenWhenVisited(t *testing.T) {
 	ui := uitest.New(t, 100, 24).Update(state.Listed{Sessions: []sessions.Info{{ID: "a", Title: "older"}, {ID: "b", Title: "held"}}})
 	ui.Update(state.Opened{Tab: 3, Err: errors.New("b is in use")}).See("b is in use").Miss("held")
 	ui.Keys("<tab>").Update(state.Paged{Tab: 2, Items: []*sessions.Item{uitest.Prompt("from last week").Item}}).See("from last week")
-	equal(t, ui.Keys("/close<enter>").Effects[state.Close]()[1], state.Close{Tab: 2, Hide: "a"})
+	verify.Equal(t, ui.Keys("/close<enter>").Effects[state.Close]()[1], state.Close{Tab: 2, Hide: "a"})
 }
 
 func TestTheBarLeadsToTheSessionsThatItLeavesOut(t *testing.T) {
@@ -208,34 +201,34 @@ func TestOlderPagesLoadWithoutMovingTheView(t *testing.T) {
 		return items
 	}
 	ui := uitest.New(t, 49, 24).Update(state.Paged{Tab: 1, Items: page(100), More: true})
-	equal(t, ui.Effects[state.LoadPage](), nil)
+	verify.Equal(t, ui.Effects[state.LoadPage](), nil)
 	before := ui.Keys(strings.Repeat("<pgup>", 12)).Screen()
-	equal(t, ui.Effects[state.LoadPage](), []state.LoadPage{{Tab: 1, Before: 100}})
-	equal(t, ui.Update(state.Paged{Tab: 1, Items: page(40), More: true}).Hear(agent.Text{Text: "news"}).Screen(), before)
+	verify.Equal(t, ui.Effects[state.LoadPage](), []state.LoadPage{{Tab: 1, Before: 100}})
+	verify.Equal(t, ui.Update(state.Paged{Tab: 1, Items: page(40), More: true}).Hear(agent.Text{Text: "news"}).Screen(), before)
 	ui.Keys("<ctrl+home>").Update(state.Paged{Tab: 1, Items: page(-20)}).See("answer -20").Keys("<ctrl+end>").See("news")
 }
 
 func TestClicksFoldCardsAndSwitchMode(t *testing.T) {
 	ui := uitest.New(t, 80, 24).Hear(uitest.Result("1", sessions.Card{Tool: "read"}, "contents")).Miss("contents")
 	ui.Click("read").See("contents").Click("read").Miss("contents").Click("BUILD").See("[PLAN]")
-	equal(t, ui.Work[state.SetMode](), []state.SetMode{{Mode: gate.Plan}})
+	verify.Equal(t, ui.Work[state.SetMode](), []state.SetMode{{Mode: gate.Plan}})
 }
 
 func TestSlashWords(t *testing.T) {
 	ui := uitest.New(t, 100, 24).Keys("/usr/bin/x fails<enter> /help<enter>/nonsense here<enter>").See("/nonsense is not available")
-	equal(t, sent(ui), []string{"/usr/bin/x fails", " /help"})
-	equal(t, ui.Tab().Draft.Text(), "/nonsense here")
-	equal(t, ui.Keys("<ctrl+u>/queu<enter>").Tab().Draft.Text(), "/queue ")
+	verify.Equal(t, sent(ui), []string{"/usr/bin/x fails", " /help"})
+	verify.Equal(t, ui.Tab().Draft.Text(), "/nonsense here")
+	verify.Equal(t, ui.Keys("<ctrl+u>/queu<enter>").Tab().Draft.Text(), "/queue ")
 	ui.Keys("<ctrl+u>/mode<enter>2<enter>").See("[PLAN]").Keys("/mode fast<enter>").See("usage: /mode")
-	equal(t, ui.Keys("kept<ctrl+p>mode<enter>").Click("edits files").See("[BUILD]").Tab().Draft.Text(), "kept")
-	equal(t, quits(ui.Keys("<ctrl+u>/q<enter>")), 1)
+	verify.Equal(t, ui.Keys("kept<ctrl+p>mode<enter>").Click("edits files").See("[BUILD]").Tab().Draft.Text(), "kept")
+	verify.Equal(t, quits(ui.Keys("<ctrl+u>/q<enter>")), 1)
 }
 
 func TestHistoryIsWalkedAfterTheLines(t *testing.T) {
 	ui := uitest.New(t, 80, 24).Keys("/mode<enter><esc>").Update(state.Recalled{Prompts: []string{"last run"}}).Keys("a<ctrl+j>b")
-	equal(t, ui.Effects[state.Record](), []state.Record{{Prompt: "/mode "}})
+	verify.Equal(t, ui.Effects[state.Record](), []state.Record{{Prompt: "/mode "}})
 	for _, step := range [][2]string{{"<up>", "a\nb"}, {"<up>", "/mode "}, {"<up><up>", "last run"}, {"<down><down>", "a\nb"}} {
-		equal(t, ui.Keys(step[0]).Tab().Draft.Text(), step[1])
+		verify.Equal(t, ui.Keys(step[0]).Tab().Draft.Text(), step[1])
 	}
 }
 
@@ -243,7 +236,7 @@ func TestKeysCanBeRebound(t *testing.T) {
 	ui := uitest.New(t, 100, 24, func(c *config.Config) {
 		c.Display.Keys = map[string][]string{"newline": {"Enter"}, "send": {"Ctrl+S"}, "sned": {"f2"}, "mode": {}}
 	})
-	equal(t, sent(ui.See(`no action "sned"`).Keys("a<enter>b<shift+tab><ctrl+s>").See("[BUILD]")), []string{"a\nb"})
+	verify.Equal(t, sent(ui.See(`no action "sned"`).Keys("a<enter>b<shift+tab><ctrl+s>").See("[BUILD]")), []string{"a\nb"})
 }
 
 func TestAListSearchesFiltersAndRefuses(t *testing.T) {
@@ -282,15 +275,15 @@ func BenchmarkListSearch(b *testing.B) {
 
 func TestCtrlCStopsTheTurnBehindAPanel(t *testing.T) {
 	ui := busy(t).Keys("/help<enter><ctrl+c>").Miss("Commands")
-	equal(t, len(ui.Work[state.Stop]()), 1)
+	verify.Equal(t, len(ui.Work[state.Stop]()), 1)
 	ui.Hear(agent.TurnEnded{Stop: agent.StopCancelled}).See("turn interrupted")
-	equal(t, quits(ui.Keys("/help<enter><ctrl+c>")), 0)
+	verify.Equal(t, quits(ui.Keys("/help<enter><ctrl+c>")), 0)
 }
 
 func TestCloseLeavesUnlessAnotherTabIsWorking(t *testing.T) {
 	ui := busy(t).Keys("/new<enter>/close<enter>").See("still working")
-	equal(t, []int{quits(ui), len(ui.Tabs)}, []int{0, 1})
-	equal(t, quits(ui.Keys("/close<enter>")), 1)
+	verify.Equal(t, []int{quits(ui), len(ui.Tabs)}, []int{0, 1})
+	verify.Equal(t, quits(ui.Keys("/close<enter>")), 1)
 }
 
 func TestALongRemarkIsShownWhole(t *testing.T) {
@@ -299,5 +292,5 @@ func TestALongRemarkIsShownWhole(t *testing.T) {
 
 func TestThePaletteOpensFromAnywhere(t *testing.T) {
 	busy(t).Hear(approval()).Keys("<ctrl+p>").See("Commands").Keys("<esc>").See("allow?")
-	equal(t, uitest.New(t, 80, 24).Keys("/themes<enter><down><ctrl+p>").See("Commands").Display.Theme, "opencode")
+	verify.Equal(t, uitest.New(t, 80, 24).Keys("/themes<enter><down><ctrl+p>").See("Commands").Display.Theme, "opencode")
 }

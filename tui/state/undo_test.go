@@ -10,6 +10,7 @@ import (
 	"kicode/agent/host"
 	"kicode/agent/host/hosttest"
 	"kicode/providers/mock/script"
+	"kicode/tools/verify"
 	"kicode/tui"
 	"kicode/tui/uitest"
 )
@@ -25,7 +26,7 @@ func TestUndoAndRedoSurviveARestart(t *testing.T) {
 	p.Write("both", "1\n2\n3\n4\n5\n")
 	h := p.Host(host.Options{Yes: true})
 	restart := func() *uitest.UI {
-		equal(t, h.Close(), nil)
+		verify.Equal(t, h.Close(), nil)
 		h = p.Host(host.Options{})
 		return uitest.Live(t, h, tui.Options{Continue: true})
 	}
@@ -35,11 +36,11 @@ func TestUndoAndRedoSurviveARestart(t *testing.T) {
 
 	ui := restart().Enter("/diff").See("3 files", "M calc.go +1 −2", "1 + sum").Keys("<esc>")
 	ui.Enter("/undo").See("M calc.go +2 −1", "merged both", "left clash: ", "D empty/").Miss("turn over")
-	equal(t, ui.Tab().Draft.Text(), "make a mess")
-	equal(t, p.Read("calc.go")+p.Read("clash")+p.Read("both"), "a\nb\nmine\n1\n2\n3\n4\nFIVE\n")
+	verify.Equal(t, ui.Tab().Draft.Text(), "make a mess")
+	verify.Equal(t, p.Read("calc.go")+p.Read("clash")+p.Read("both"), "a\nb\nmine\n1\n2\n3\n4\nFIVE\n")
 
 	restart().Enter("/redo").See("turn over", "M calc.go +1 −2").Enter("/redo").See("nothing to redo")
-	equal(t, p.Read("calc.go"), "sum\n")
+	verify.Equal(t, p.Read("calc.go"), "sum\n")
 }
 
 func TestUndoReturnsAttachmentsAndReplacesOnlyAnUntouchedDraft(t *testing.T) {
@@ -47,9 +48,9 @@ func TestUndoReturnsAttachmentsAndReplacesOnlyAnUntouchedDraft(t *testing.T) {
 	p.Write("shot.gif", "GIF89a\x01\x00\x01\x00\x80\x00\x00\x00\x00\x00\xff\xff\xff,\x00\x00\x00\x00\x01\x00\x01\x00\x00\x02\x02D\x01\x00;")
 	ui := working(t, p).Enter("look at @shot.gif now").Enter("second").Enter("/export")
 	mentions(t, p.Read("kicode-"+ui.Tab().ID+".md"), "Attached: shot.gif")
-	equal(t, ui.Enter("/undo").Enter("<ctrl+p>/undo").Tab().Draft.Text(), "look at @shot.gif now")
-	equal(t, ui.Enter("<ctrl+p>/redo").Tab().Draft.Text(), "")
-	equal(t, ui.Enter("mine<ctrl+p>/undo").Tab().Draft.Text(), "mine\nlook at @shot.gif now")
+	verify.Equal(t, ui.Enter("/undo").Enter("<ctrl+p>/undo").Tab().Draft.Text(), "look at @shot.gif now")
+	verify.Equal(t, ui.Enter("<ctrl+p>/redo").Tab().Draft.Text(), "")
+	verify.Equal(t, ui.Enter("mine<ctrl+p>/undo").Tab().Draft.Text(), "mine\nlook at @shot.gif now")
 	ui.Enter("")
 	mentions(t, lastAsked(p), "data:image/gif", "!second")
 }
@@ -73,13 +74,13 @@ func TestTheTimelineReachesBeyondThePagesInView(t *testing.T) {
 	ui.Enter("/timeline").Enter("question 003").See("answer 003").Miss("answer 002", "answer 119")
 
 	ui.Enter("/timeline").Keys("question 002<ctrl+f>").Settle().See("answer 001", "forked from "+id).Miss("answer 002")
-	equal(t, ui.Tab().Draft.Text(), "question 002")
+	verify.Equal(t, ui.Tab().Draft.Text(), "question 002")
 	ui.Enter(" again")
 	mentions(t, lastAsked(p), "answer 001", "question 002 again", "!answer 002")
 
 	ui.Enter("/resume " + id).Enter("/timeline").Keys("question 100<ctrl+r>").Settle().See("answer 099").Miss("answer 100")
 	ui.Keys("<ctrl+u>").Enter("/fork").See("answer 099", "fork: ")
-	equal(t, len(ui.Tabs), 3)
+	verify.Equal(t, len(ui.Tabs), 3)
 }
 
 func gitIn(t *testing.T, dir, line string) {
@@ -106,7 +107,7 @@ func TestReview(t *testing.T) {
 	for _, ref := range []string{"--output=x", "HEAD..--output=x", "HEAD:.env..HEAD:calc.go", "calc.go"} {
 		ui.Enter("/clear").Enter("/review " + ref).See("is not a commit")
 	}
-	equal(t, len(p.Requests()), 1)
+	verify.Equal(t, len(p.Requests()), 1)
 
 	p.Write("calc.go", "second draft\n")
 	p.Write(".env", "TOKEN=new\n")
@@ -131,13 +132,13 @@ func TestWorktrees(t *testing.T) {
 	ui.Enter("/worktrees --force").See("start and end with").Keys("<ctrl+u>").Keys("<ctrl+d>").Settle().See("main worktree")
 
 	dir := p.Dir + "-fix-lexer"
-	equal(t, ui.Enter("fix/lexer").Tab().Status.Dir, dir)
+	verify.Equal(t, ui.Enter("fix/lexer").Tab().Status.Dir, dir)
 	ui.Enter("work")
-	equal(t, p.Read(filepath.Join(dir, "made"))+p.Read("made"), "x\n"+hosttest.Missing)
+	verify.Equal(t, p.Read(filepath.Join(dir, "made"))+p.Read("made"), "x\n"+hosttest.Missing)
 	refused := func(why string) {
 		t.Helper()
 		ui.Enter("/worktrees fix/lexer").Keys("<ctrl+d>").Settle().See(why).Keys("y<esc>").Settle()
-		equal(t, p.Read(filepath.Join(dir, "made")), "x\n")
+		verify.Equal(t, p.Read(filepath.Join(dir, "made")), "x\n")
 	}
 	refused("unsaved work (made)")
 	gitIn(t, dir, "add .")
@@ -152,7 +153,7 @@ func TestWorktrees(t *testing.T) {
 	p.Write(filepath.Join(dir, ".env"), "mine")
 	gitIn(t, dir, "update-index --assume-unchanged made")
 	ui.Enter("/worktrees lexer").Keys("<ctrl+d>").Settle().See(".env,", "made").Keys("y").Settle().See("removed fix/lexer")
-	equal(t, p.Read(filepath.Join(dir, "made")), hosttest.Missing)
+	verify.Equal(t, p.Read(filepath.Join(dir, "made")), hosttest.Missing)
 	ui.Keys("<ctrl+u>").Enter("fix/lexer")
-	equal(t, p.Read(filepath.Join(dir, "made")), "x\n")
+	verify.Equal(t, p.Read(filepath.Join(dir, "made")), "x\n")
 }
