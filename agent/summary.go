@@ -88,11 +88,8 @@ func carried(items []*sessions.Item, heading string) string {
 	if len(items) == 0 || items[0].Kind != sessions.Summary {
 		return ""
 	}
-	text := items[0].Message.Text
-	if at := strings.LastIndex(text, heading); at >= 0 {
-		return text[at+len(heading):]
-	}
-	return ""
+	_, rest, _ := strings.CutLast(items[0].Message.Text, heading)
+	return rest
 }
 
 // usersWords quotes the user's messages in about limit bytes. The first and the latest are the last to go.
