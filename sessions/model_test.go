@@ -2,7 +2,6 @@ package sessions
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -207,25 +206,6 @@ func FuzzReader(f *testing.F) {
 		whole := data[:bytes.LastIndexByte(data, '\n')+1]
 		if !bytes.HasPrefix(must(os.ReadFile(path)), whole) {
 			t.Error("a whole line was overwritten")
-		}
-	})
-}
-
-func FuzzLiftedTextIsWhatTheLibraryReads(f *testing.F) {
-	for _, text := range []string{`a\n\t\"猫\\`, `\u001b`, `\x`, "\xff", "\n", `\`, `"`} {
-		f.Add(text)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		line := []byte(`{"seq":2,"item":{"kind":"reply","message":{"role":"user","text":"` + strings.Repeat("x", worthLifting) + text + `"}}}`)
-		var want record
-		failure := json.Unmarshal(line, &want)
-		got, err := decode(line)
-		if failure != nil && err == nil {
-			t.Fatal("invalid JSON was accepted")
-		}
-		if !strings.Contains(strings.ReplaceAll(text, `\"`, ""), `"`) && failure == nil &&
-			(err != nil || got.Item.Message.Text != want.Item.Message.Text) {
-			t.Errorf("got %+v, %v", got, err)
 		}
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	jsonv2 "encoding/json/v2"
 	"errors"
 	"fmt"
 	"time"
@@ -110,11 +111,13 @@ func encode(lines *bytes.Buffer, value any) error {
 	return nil
 }
 
+// onePass reads what encoding/json does, without its scan of the whole line beforehand.
+var onePass = jsonv2.JoinOptions(json.DefaultOptionsV1(), json.ReportErrorsWithLegacySemantics(false))
+
 // decode reads one line. The result shares no memory with it.
 func decode(line []byte) (*record, error) {
 	r := new(record)
-	line, text := liftText(line)
-	if json.Unmarshal(line, r) != nil {
+	if jsonv2.Unmarshal(line, r, onePass) != nil {
 		return nil, errors.New("it is not valid JSON for a record")
 	}
 	parts := 0
@@ -130,9 +133,7 @@ func decode(line []byte) (*record, error) {
 		return nil, errors.New("it does not point to an earlier record")
 	}
 	if r.Item != nil {
-		if r.Item.Seq = r.Seq; text != "" && r.Item.Message != nil {
-			r.Item.Message.Text = text
-		}
+		r.Item.Seq = r.Seq
 	}
 	for _, kept := range r.Kept {
 		if kept.Item == nil {
