@@ -35,7 +35,8 @@ type fetchArgs struct {
 func Fetch() Tool {
 	return Define("fetch", "Get a web page as Markdown.", func(args fetchArgs) (*Action, error) {
 		address := strings.TrimSpace(args.URL)
-		if !strings.Contains(address, "://") {
+		// A "://" in the path or the query belongs to another address.
+		if scheme, _, found := strings.Cut(address, "://"); !found || strings.ContainsAny(scheme, "/?#") {
 			address = "https://" + address
 		}
 		target, err := url.Parse(address)

@@ -66,6 +66,7 @@ func TestFetchNamesItsHostOneWay(t *testing.T) {
 	f := newFixture(t)
 	for address, want := range map[string]string{
 		"Docs.Invalid/a": "docs.invalid", "https://docs.invalid.:443": "docs.invalid", "http://docs.invalid:08080": "docs.invalid:8080",
+		"docs.invalid/2020/http://other.invalid": "docs.invalid", "docs.invalid:8080?next=https://other.invalid": "docs.invalid:8080",
 		"ftp://docs.invalid": "", "https://me:pw@docs.invalid": "", "": "",
 	} {
 		if action, err := f.prepare("fetch", arguments{"url": address}); (err != nil) != (want == "") || err == nil && action.Host != want {
