@@ -3,6 +3,7 @@ package gate
 import (
 	"cmp"
 	"context"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -148,11 +149,15 @@ func (p policy) deniesAny(subject string, names []string, dir string, folders []
 	for _, folder := range folders[:min(len(folders), 8)] {
 		places = append(places, &tools.Workspace{Dir: start.Resolve(folder)}, &tools.Workspace{Dir: places[len(places)-1].Resolve(folder)})
 	}
+	escape := strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]") // Windows has no backslash escapes
 	for _, place := range places {
+		patterns := &tools.Workspace{Dir: escape.Replace(place.Dir)}
 		for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-			files, _ := filepath.Glob(place.Resolve(name)) // a word is a file to read only if there is one
-			if subject == "edit" {
-				files = append(files, place.Resolve(name))
+			files, _ := filepath.Glob(patterns.Resolve(name))
+			// A word may be a name with brackets in it. It is a file to read only if there is one.
+			literal := place.Resolve(name)
+			if _, err := os.Lstat(literal); err == nil || subject == "edit" {
+				files = append(files, literal)
 			}
 			for _, file := range files {
 				if r := deny.find(func(r *rule) bool { return r.deniesPath(subject, tools.Canonical(file)) }); r != nil {

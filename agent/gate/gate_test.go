@@ -161,6 +161,20 @@ func TestDenyBeatsEverything(t *testing.T) {
 	}
 }
 
+func TestDenyRulesHoldWhereAFolderHasBrackets(t *testing.T) {
+	project := filepath.Join(newGate(t, Options{}).policy.project, "[old] site")
+	page := filepath.Join(project, "[id]", "page.txt")
+	if err := errors.Join(os.MkdirAll(filepath.Dir(page), 0o755), os.WriteFile(page, nil, 0o600),
+		os.WriteFile(filepath.Join(project, "notes.txt"), nil, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, New(Options{Project: project, Approval: Yes, Deny: []string{"read(*.txt)"}}), `
+		bash cp notes.txt y ⇒ rule read(*.txt)
+		bash cp note* y ⇒ rule read(*.txt)
+		bash cp '[id]/page.txt' y ⇒ rule read(*.txt)
+		bash cp missing.txt y ⇒ runs`)
+}
+
 func TestPlanModeRefusesChangesWhateverElseIsSet(t *testing.T) {
 	for _, approval := range []Approval{Ask, Auto, Yes} {
 		g := newGate(t, Options{Approval: approval, Allow: []string{"bash(touch *)", "edit(**)"}})
