@@ -131,7 +131,8 @@ func retryAt(header http.Header, text string, now time.Time) time.Time {
 		return date
 	}
 	delays := []string{header.Get("Retry-After-Ms") + "ms", after + "s"}
-	if match := delayPattern().FindStringSubmatch(text); match != nil {
+	// Other units can be told by their first letter, but this one would be taken for minutes.
+	if match := delayPattern().FindStringSubmatch(strings.ReplaceAll(text, "millisec", "ms")); match != nil {
 		delays = append(delays, strings.ReplaceAll(match[1], " ", ""))
 	}
 	for _, delay := range delays {

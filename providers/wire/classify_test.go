@@ -102,6 +102,7 @@ func TestWhenToComeBack(t *testing.T) {
 		{nil, "Please try again in 7m12.5s.", 432500 * time.Millisecond},
 		{nil, "Please retry after 6 seconds.", 6 * time.Second},
 		{nil, "Try again in 5 minutes.", 5 * time.Minute},
+		{nil, "Please retry after 500 milliseconds.", 500 * time.Millisecond},
 		{nil, `{"error":{"metadata":{"headers":{"Retry-After":9}}}}`, 9 * time.Second},
 	} {
 		if got := classify(429, test.header, []byte(test.body), now).RetryAt.Sub(now); got != test.want {
