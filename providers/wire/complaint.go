@@ -61,7 +61,8 @@ func nested(text string) (value any, ok bool) {
 	if !strings.HasPrefix(text, "{") && !strings.HasPrefix(text, "[") {
 		return nil, false
 	}
-	return value, json.Unmarshal([]byte(text), &value) == nil
+	err := json.Unmarshal([]byte(text), &value)
+	return value, err == nil
 }
 
 func innermost(value any) string {
