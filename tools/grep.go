@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -55,16 +56,19 @@ func Grep(ws *Workspace) Tool {
 	}).Named("search", "rg", "ripgrep", "grep_search", "search_files", "search_file_content").AsCore()
 }
 
-// grepFilter reads a glob that matches at any depth, or excludes if it starts with "!".
+// grepFilter reads a glob that matches at any depth, or a list of them. What follows a "!" is excluded.
 func grepFilter(glob string) (wanted func(path string) bool, err error) {
 	if glob == "" {
 		return func(string) bool { return true }, nil
 	}
+	if first, rest, found := strings.Cut(strings.ReplaceAll(glob, ", !", ",!"), ",!"); found {
+		fitsFirst, firstErr := grepFilter(first)
+		fitsRest, restErr := grepFilter("!" + rest)
+		return func(path string) bool { return fitsFirst(path) && fitsRest(path) }, cmp.Or(firstErr, restErr)
+	}
 	glob, excludes := strings.CutPrefix(filepath.ToSlash(glob), "!")
 	if strings.Contains(glob, ",") && !strings.Contains(glob, "{") {
-		if glob = "{" + strings.ReplaceAll(glob, ", ", ",") + "}"; excludes {
-			glob = strings.ReplaceAll(glob, ",!", ",")
-		}
+		glob = "{" + strings.ReplaceAll(glob, ", ", ",") + "}"
 	}
 	glob, slashed := strings.CutSuffix(strings.TrimPrefix(strings.TrimPrefix(glob, "./"), "**/"), "/")
 	filter, err := newNameFilter(glob)

@@ -53,6 +53,8 @@ func TestGrepChoosesFiles(t *testing.T) {
 		"!*.ts, !*.yml": "src/[id]/d.tsx:1:oak\nsrc/c.css:1:oak",
 		"src/":          "src/[id]/d.tsx:1:oak\nsrc/c.css:1:oak",
 		"!*.ts*":        ".ci/b.yml:1:oak\nsrc/c.css:1:oak",
+		"*.ts*, !src":   "a.ts:1:oak",
+		"src/,!*.tsx":   "src/c.css:1:oak",
 		"!src/*":        ".ci/b.yml:1:oak\na.ts:1:oak",
 		"*.zig":         `[No matches: no file fits the glob "*.zig".]`,
 	} {
