@@ -4,11 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	jsonv2 "encoding/json/v2"
 	"errors"
 	"fmt"
 	"time"
 	"unicode/utf8"
+
+	"kicode/providers"
 )
 
 const (
@@ -111,13 +112,10 @@ func encode(lines *bytes.Buffer, value any) error {
 	return nil
 }
 
-// onePass reads what encoding/json does, without its scan of the whole line beforehand.
-var onePass = jsonv2.JoinOptions(json.DefaultOptionsV1(), json.ReportErrorsWithLegacySemantics(false))
-
 // decode reads one line. The result shares no memory with it.
 func decode(line []byte) (*record, error) {
 	r := new(record)
-	if jsonv2.Unmarshal(line, r, onePass) != nil {
+	if providers.Unmarshal(line, r) != nil {
 		return nil, errors.New("it is not valid JSON for a record")
 	}
 	parts := 0

@@ -3,7 +3,6 @@ package wire
 import (
 	"bytes"
 	"encoding/json"
-	jsonv2 "encoding/json/v2"
 	"errors"
 
 	"kicode/providers"
@@ -24,14 +23,10 @@ func JSON[T any](values ...T) []byte {
 	return bytes.TrimSuffix(out.Bytes(), comma)
 }
 
-// onePass forgives what encoding/json does, such as invalid UTF-8 and repeated
-// names, but does not scan the input first, and stops at a field of the wrong type.
-var onePass = jsonv2.JoinOptions(json.DefaultOptionsV1(), json.ReportErrorsWithLegacySemantics(false))
-
 // Decode parses an endpoint's JSON. A field of an unexpected type is left
 // empty, since endpoints differ most in the fields that matter least.
 func Decode[T any](data []byte, into *T) error {
-	if jsonv2.Unmarshal(data, into, onePass) == nil {
+	if providers.Unmarshal(data, into) == nil {
 		return nil
 	}
 	*into = *new(T)
