@@ -73,8 +73,14 @@ func (s *State) acceptSuggestion() {
 	}
 }
 
-// PickSuggestion does what Enter does on a row of the completion.
-func (s *State) PickSuggestion(row int) {
+// ClickSuggestion picks by label, since a key may have changed the rows after they were drawn.
+func (s *State) ClickSuggestion(label string) {
+	if row := slices.IndexFunc(s.Completion.Suggestions, func(offered Suggestion) bool { return offered.Label == label }); row >= 0 {
+		s.pickSuggestion(row)
+	}
+}
+
+func (s *State) pickSuggestion(row int) {
 	suggestion := s.Completion.Suggestions[row]
 	if s.Completion.Cursor = row; suggestion.Submits {
 		suggestion.Accept(s)
@@ -94,7 +100,7 @@ func completionActions() []Action {
 	}
 	return []Action{
 		{Name: "complete", Keys: keys("tab"), Help: "Accept a suggestion", When: func(s *State) bool { return open(s) || s.Completion.waiting }, Run: (*State).acceptSuggestion},
-		{Name: "suggestion-run", Keys: keys("enter"), When: open, Run: func(s *State) { s.PickSuggestion(s.Completion.Cursor) }},
+		{Name: "suggestion-run", Keys: keys("enter"), When: open, Run: func(s *State) { s.pickSuggestion(s.Completion.Cursor) }},
 		{Name: "suggestion-up", Keys: keys("up"), When: open, Run: move(-1)},
 		{Name: "suggestion-down", Keys: keys("down"), When: open, Run: move(1)},
 		{Name: "suggestion-close", Keys: keys("esc"), When: open, Run: (*State).closeCompletion},

@@ -294,3 +294,13 @@ func TestThePaletteOpensFromAnywhere(t *testing.T) {
 	busy(t).Hear(approval()).Keys("<ctrl+p>").See("Commands").Keys("<esc>").See("allow?")
 	verify.Equal(t, uitest.New(t, 80, 24).Keys("/themes<enter><down><ctrl+p>").See("Commands").Display.Theme, "opencode")
 }
+
+// The loop applies all the input that is waiting before it draws again.
+func TestAClickStraightAfterAKeyTakesOnlyTheSuggestionThatWasShown(t *testing.T) {
+	for typed, want := range map[string]string{"z": "/rez", "s": "/res", "n": "/rename "} {
+		ui := uitest.New(t, 100, 30).Keys("/re")
+		x, y := ui.Find("/rename")
+		ui.Update(state.Input{Event: input.Key{Name: typed, Text: typed}}, state.Input{Event: input.Mouse{Action: input.Press, X: x, Y: y}})
+		verify.Equal(t, ui.Tab().Draft.Text(), want)
+	}
+}

@@ -26,6 +26,6 @@ func (c *canvas) completion(area layout.Rect) {
 			line = append(line.Pad(min(column+2, area.W/2), text.Style{}), layout.Ink(text.Muted, " "+suggestion.Detail))
 		}
 		c.fill(area.Row(y), line, background)
-		c.onClick(area.Row(y), func(s *state.State) { s.PickSuggestion(first + y) })
+		c.onClick(area.Row(y), func(s *state.State) { s.ClickSuggestion(suggestion.Label) })
 	}
 }
