@@ -86,7 +86,9 @@ func Converse(ctx context.Context, h *host.Host, options Options) error {
 				input = r.prompt()
 			} else if err := submit(ctx, s, line, options); err != nil {
 				Complain(r.Err, err)
-				input = r.prompt()
+				if input = r.prompt(); !r.InIsTerminal {
+					outcome = ErrUnfinished
+				}
 			}
 		}
 	}

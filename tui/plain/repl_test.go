@@ -1,6 +1,7 @@
 package plain
 
 import (
+	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -8,6 +9,9 @@ import (
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
+
+	"kicode/agent/host"
+	"kicode/agent/host/hosttest"
 )
 
 func linesOf(in io.Reader) <-chan string {
@@ -38,5 +42,15 @@ func TestAShortFirstLineDoesNotWaitForMore(t *testing.T) {
 	lines := linesOf(in)
 	if _, err := io.WriteString(out, "a\n"); err != nil || <-lines != "a" {
 		t.Errorf("the line was lost: %v", err)
+	}
+}
+
+func TestAScriptWhoseLastPromptIsRefusedFails(t *testing.T) {
+	for _, terminal := range []bool{false, true} {
+		streams := Streams{In: strings.NewReader("/help\n"), Out: io.Discard, Err: io.Discard, InIsTerminal: terminal}
+		err := Converse(t.Context(), hosttest.New(t).Host(host.Options{}), Options{Streams: streams, IsUICommand: func(string) bool { return true }})
+		if terminal && err != nil || !terminal && !errors.Is(err, ErrUnfinished) {
+			t.Errorf("with terminal %t, got %v", terminal, err)
+		}
 	}
 }

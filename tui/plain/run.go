@@ -128,8 +128,5 @@ func submit(ctx context.Context, s *host.Session, line string, options Options) 
 	if err == nil {
 		err = s.Send(prompt)
 	}
-	if err != nil {
-		return Usage(err)
-	}
-	return nil
+	return Usage(err)
 }
