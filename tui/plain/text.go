@@ -106,7 +106,7 @@ func (o *textOutput) aside(format string, args ...any) {
 	const maxAside = 1500
 	line := fmt.Sprintf(format, args...)
 	if len(line) > maxAside {
-		line = line[:maxAside] + "…"
+		line = strings.ToValidUTF8(line[:maxAside], "") + "…"
 	}
 	fmt.Fprintln(o.Err, text.Clean(line))
 }
